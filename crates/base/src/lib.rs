@@ -1,0 +1,22 @@
+//! What every other crate shares: numbers, diagnostics and the budget.
+
+mod bounds;
+mod budget;
+mod diagnostic;
+pub mod memory;
+mod number;
+mod source;
+mod trace;
+
+pub use bounds::Bounds;
+pub use budget::{Budget, Exhausted, Progress};
+pub use diagnostic::{Diagnostic, Error, Result, counted, listed};
+pub use number::{Number, Rational, Relation};
+pub use source::{SourceId, Sources, Span};
+pub use trace::{Scalar, Step, Trace, Valuation};
+
+pub use hashbrown::{HashMap, HashSet};
+
+/// A set that numbers its members in the order they arrive.
+pub type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::RandomState>;
+pub type IndexMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;

@@ -1,0 +1,186 @@
+//! The plain interpreter: slow, simple, and the reference for everything faster.
+
+use playproof_base::{Diagnostic, Number, Relation, Span, Step, Trace};
+
+use crate::{Command, Evaluator, Initial, LabelId, Located, Model};
+
+/// One way to go on from a state.
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// An index into the phase's actions.
+    pub action: usize,
+    /// Each successor with its probability. A successor may appear more than once.
+    pub outcomes: Vec<(Number, Vec<i64>)>,
+}
+
+pub struct Interpreter<'a> {
+    model: &'a Model,
+    evaluator: Evaluator<'a>,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, evaluator: Evaluator::new(&model.exprs, model.variables.len()) }
+    }
+
+    pub fn enter(&mut self, state: &[i64]) {
+        self.evaluator.state_mut().copy_from_slice(state);
+    }
+
+    pub fn holds(&mut self, condition: Located) -> Result<bool, Diagnostic> {
+        self.evaluator.bool(condition.expr).map_err(|fault| fault.at(condition.span))
+    }
+
+    pub fn number(&mut self, value: Located) -> Result<Number, Diagnostic> {
+        self.evaluator.number(value.expr).map_err(|fault| fault.at(value.span))
+    }
+
+    /// For each enabled action, its index and each part's enabled commands.
+    #[allow(clippy::type_complexity)]
+    pub fn enabled(&mut self) -> Result<Vec<(usize, Vec<Vec<&'a Command>>)>, Diagnostic> {
+        let mut enabled = Vec::new();
+        for (index, action) in self.model.phase.actions.iter().enumerate() {
+            let mut parts = vec![Vec::new(); action.parts.len()];
+            for (kept, part) in parts.iter_mut().zip(&action.parts) {
+                for command in part {
+                    if self.holds(command.guard)? {
+                        kept.push(command);
+                    }
+                }
+            }
+            if parts.iter().all(|part| !part.is_empty()) {
+                enabled.push((index, parts));
+            }
+        }
+        Ok(enabled)
+    }
+
+    /// The probability of each of a command's branches.
+    pub fn distribution(&mut self, command: &Command) -> Result<Vec<Number>, Diagnostic> {
+        let given = command.branches.iter().map(|branch| self.number(branch.probability));
+        let given = given.collect::<Result<Vec<_>, _>>()?;
+        check_distribution(given, |index| {
+            index.map_or(command.span, |i| command.branches[i].probability.span)
+        })
+    }
+
+    /// Applies one branch's assignments, computed in the current state, to `next`.
+    pub fn apply(&mut self, command: &Command, branch: usize, next: &mut [i64]) -> Result<(), Diagnostic> {
+        for assignment in &command.branches[branch].assignments {
+            let (variable, span) = (&self.model.variables[assignment.var.index()], assignment.value.span);
+            let value = self.evaluator.int(assignment.value.expr).map_err(|fault| fault.at(span))?;
+            if !(variable.low..=variable.high).contains(&value) {
+                let (name, low, high) = (&variable.name, variable.low, variable.high);
+                let message =
+                    format!("`{name}` is set to {value}, which is out of its range [{low}..{high}]");
+                return Err(Diagnostic::at(span, message).related(variable.span, "declared here"));
+            }
+            next[assignment.var.index()] = value;
+        }
+        Ok(())
+    }
+
+    /// The moves of the current state whose label is `wanted`. The others are not run, so their faults
+    /// do not count.
+    pub fn moves(&mut self, wanted: impl Fn(LabelId) -> bool) -> Result<Vec<Move>, Diagnostic> {
+        let mut moves = Vec::new();
+        for (action, parts) in self.enabled()? {
+            if !wanted(self.model.phase.actions[action].label) {
+                continue;
+            }
+            let mut partial = vec![vec![(Number::ONE, self.evaluator.state().to_vec())]];
+            for part in parts {
+                let pairs =
+                    partial.iter().flat_map(|outcomes| part.iter().map(move |command| (outcomes, command)));
+                partial = pairs
+                    .map(|(outcomes, command)| self.extend(outcomes, command))
+                    .collect::<Result<_, _>>()?;
+            }
+            moves.extend(partial.into_iter().map(|outcomes| Move { action, outcomes }));
+        }
+        Ok(moves)
+    }
+
+    fn extend(
+        &mut self,
+        outcomes: &[(Number, Vec<i64>)],
+        command: &Command,
+    ) -> Result<Vec<(Number, Vec<i64>)>, Diagnostic> {
+        let distribution = self.distribution(command)?;
+        let mut extended = Vec::new();
+        for (so_far, state) in outcomes {
+            for (branch, probability) in distribution.iter().enumerate().filter(|(_, p)| !p.is_zero()) {
+                let mut next = state.clone();
+                self.apply(command, branch, &mut next)?;
+                extended.push((so_far * probability, next));
+            }
+        }
+        Ok(extended)
+    }
+
+    /// Confirms a play that an engine found, and names its moves. Each state after the first comes with
+    /// the labels of the moves that may have led to it.
+    pub fn replay(
+        &mut self,
+        play: &[(Vec<LabelId>, Vec<i64>)],
+        loop_from: Option<usize>,
+    ) -> Result<Trace, Diagnostic> {
+        let broken = |step: usize| {
+            Diagnostic::new(format!("internal error: step {step} of a trace does not replay"))
+                .note("this is a bug in playproof, not in the model")
+        };
+        let mut steps = Vec::new();
+        for (index, (labels, state)) in play.iter().enumerate() {
+            let label = if index == 0 { self.starts_at(state)? } else { self.move_to(labels, state)? };
+            let action = self.model.label_name(label.ok_or_else(|| broken(index))?).map(str::to_owned);
+            steps.push(Step { action, state: self.model.valuation(state) });
+            self.enter(state);
+        }
+        if loop_from.is_some_and(|index| steps.last().map(|last| &last.state) != Some(&steps[index].state)) {
+            return Err(broken(steps.len()));
+        }
+        Ok(Trace { steps, loop_from })
+    }
+
+    fn starts_at(&mut self, state: &[i64]) -> Result<Option<LabelId>, Diagnostic> {
+        self.enter(state);
+        let is_initial = match &self.model.initial {
+            Initial::State(initial) => initial == state,
+            Initial::Where(condition) => self.holds(*condition)?,
+        };
+        Ok(is_initial.then_some(LabelId::NONE))
+    }
+
+    fn move_to(&mut self, labels: &[LabelId], next: &[i64]) -> Result<Option<LabelId>, Diagnostic> {
+        if self.enabled()?.is_empty() {
+            return Ok((self.evaluator.state() == next).then_some(LabelId::NONE));
+        }
+        let moves = self.moves(|label| labels.contains(&label))?;
+        let found = moves.iter().find(|step| step.outcomes.iter().any(|(_, state)| state == next));
+        Ok(found.map(|step| self.model.phase.actions[step.action].label))
+    }
+}
+
+/// Checks that numbers are probabilities that sum to 1 within 1e-5, and makes the sum exact. `span`
+/// locates one of them or, for `None`, all.
+pub fn check_distribution(
+    given: Vec<Number>,
+    span: impl Fn(Option<usize>) -> Span,
+) -> Result<Vec<Number>, Diagnostic> {
+    let is_below = |a: &Number, b: &Number| a.relates(Relation::Lt, b) == Some(true);
+    if let Some(index) = given.iter().position(|probability| is_below(probability, &Number::ZERO)) {
+        return Err(Diagnostic::at(
+            span(Some(index)),
+            format!("the probability {} is negative", given[index]),
+        ));
+    }
+    let sum: Number = given.iter().sum();
+    if sum == Number::ONE {
+        return Ok(given);
+    }
+    let (error, tolerance) = (&sum - &Number::ONE, Number::ratio(1, 100_000));
+    if is_below(&tolerance, &error.max(&-&error)) {
+        return Err(Diagnostic::at(span(None), format!("the probabilities sum to {sum}, not to 1")));
+    }
+    Ok(given.iter().map(|probability| probability.checked_div(&sum).expect("the sum is near 1")).collect())
+}

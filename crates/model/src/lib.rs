@@ -1,0 +1,24 @@
+//! The typed model that front ends produce and engines consume, with the plain interpreter that
+//! defines what it means.
+
+mod evaluate;
+mod expr;
+mod formula;
+mod initial;
+mod interpret;
+mod model;
+mod operator;
+mod specialise;
+
+pub use evaluate::{Answers, Evaluator};
+pub use expr::{ExprId, Exprs, MOST_DEPTH, Node, Type};
+pub use formula::{
+    Coalition, Direction, FilterOp, Formulas, Measure, Missed, Path, PathId, Property, Query, QueryId, Window,
+};
+pub use interpret::{Interpreter, Move, check_distribution};
+pub use model::{
+    Action, Assignment, Branch, Command, Initial, LabelId, Located, Model, Phase, Resolution, RewardItem,
+    Rewards, VarId, Variable,
+};
+pub use operator::{Arithmetic, Fault, Unary};
+pub use specialise::{Range, Specialiser};

@@ -1,0 +1,149 @@
+use std::sync::Arc;
+
+use playproof_base::{Scalar, Span, Valuation};
+
+use crate::{ExprId, Exprs, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VarId(pub u32);
+
+/// The name of a move: an index into [`Model::labels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LabelId(pub u32);
+
+impl VarId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl LabelId {
+    /// The empty name, of unlabelled commands.
+    pub const NONE: LabelId = LabelId(0);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An expression with the text to blame when it fails.
+#[derive(Clone, Copy, Debug)]
+pub struct Located {
+    pub expr: ExprId,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    pub ty: Type,
+    pub low: i64,
+    pub high: i64,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Initial {
+    State(Vec<i64>),
+    /// Every state that satisfies this.
+    Where(Located),
+}
+
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub var: VarId,
+    pub value: Located,
+}
+
+#[derive(Clone, Debug)]
+pub struct Branch {
+    pub probability: Located,
+    pub assignments: Vec<Assignment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Command {
+    pub guard: Located,
+    pub branches: Vec<Branch>,
+    pub span: Span,
+}
+
+/// A kind of move. It happens when every part has an enabled command; one command of each part then
+/// runs, and their chances are independent. No two parts write the same variable.
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub label: LabelId,
+    /// An index into [`Model::players`].
+    pub player: Option<u32>,
+    pub parts: Vec<Vec<Command>>,
+}
+
+/// Who decides among the moves that are enabled together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution {
+    /// Each is as likely as any other.
+    Chance,
+    /// Whoever's turn it is.
+    Choice,
+}
+
+/// One round of "pick a move, draw its chances, apply its updates".
+#[derive(Clone, Debug)]
+pub struct Phase {
+    pub resolution: Resolution,
+    /// Ordered by label.
+    pub actions: Vec<Action>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RewardItem {
+    /// The move that earns it, or `None` for being in the state.
+    pub label: Option<LabelId>,
+    pub guard: Located,
+    pub value: Located,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rewards {
+    pub name: String,
+    pub items: Vec<RewardItem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Model {
+    pub exprs: Exprs,
+    pub variables: Vec<Variable>,
+    pub initial: Initial,
+    /// A state in which no move is enabled loops on itself.
+    pub phase: Phase,
+    pub labels: Vec<String>,
+    /// Empty unless the model itself says who owns each move.
+    pub players: Vec<String>,
+    pub rewards: Vec<Rewards>,
+    /// Named sets of states.
+    pub propositions: Vec<(String, Located)>,
+}
+
+impl Variable {
+    pub fn scalar(&self, value: i64) -> Scalar {
+        if self.ty == Type::Bool { Scalar::Bool(value != 0) } else { Scalar::Int(value) }
+    }
+}
+
+impl Model {
+    pub fn valuation(&self, state: &[i64]) -> Valuation {
+        let pairs = self.variables.iter().zip(state);
+        Valuation(pairs.map(|(variable, &value)| (variable.name.clone(), variable.scalar(value))).collect())
+    }
+
+    pub fn label(&self, name: &str) -> Option<LabelId> {
+        self.labels.iter().position(|label| label == name).map(|index| LabelId(index as u32))
+    }
+
+    /// The name of a move, unless it is unlabelled.
+    pub fn label_name(&self, label: LabelId) -> Option<&str> {
+        (label != LabelId::NONE).then(|| self.labels[label.index()].as_str())
+    }
+}
