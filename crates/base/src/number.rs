@@ -3,7 +3,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use dashu_base::{Approximation, BitTest, UnsignedAbs};
+use dashu_base::{Approximation, BitTest, NthRoot, UnsignedAbs};
 use dashu_int::IBig;
 
 use crate::Bounds;
@@ -222,8 +222,8 @@ fn exact_power(base: &Rational, power: &Rational) -> Option<Rational> {
     if degree == 1 {
         return Some(base.pow(times));
     }
-    let numerator = base.numerator().unsigned_abs().nth_root(degree);
-    let root = Rational::from_parts(numerator.into(), base.denominator().nth_root(degree));
+    let numerator = NthRoot::nth_root(&base.numerator().unsigned_abs(), degree);
+    let root = Rational::from_parts(numerator.into(), NthRoot::nth_root(base.denominator(), degree));
     (root.pow(degree as isize) == *base).then(|| root.pow(times))
 }
 

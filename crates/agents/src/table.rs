@@ -1,0 +1,191 @@
+//! Strategies as CSV: a column for each variable, then `action`, and optionally `probability` and `format`.
+
+use std::ops::Range;
+
+use playproof_base::{Diagnostic, HashMap, IndexMap, Number, SourceId, Span};
+use playproof_model::{LabelId, Model, Type, Variable, check_distribution};
+
+use crate::{Pick, Result};
+
+const FORMAT: &str = "1";
+
+pub struct Table {
+    /// The variable in each column.
+    columns: Vec<usize>,
+    rows: HashMap<Box<[i64]>, Vec<(Pick, Number)>>,
+}
+
+impl Table {
+    pub(crate) fn read(text: &str, source: SourceId, model: &Model) -> Result<Self> {
+        let line_at = |position: Option<&csv::Position>| {
+            Span::new(source, line(text, position.map_or(0, csv::Position::byte) as usize))
+        };
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .trim(csv::Trim::All)
+            .from_reader(text.as_bytes());
+        let records =
+            reader.records().map(|record| record.expect("a string with any number of fields is CSV"));
+        let mut records = records.filter(|record| record.iter().any(|cell| !cell.is_empty()));
+        let header = records.next().unwrap_or_default();
+        let header_span = line_at(header.position());
+        let header = Header::read(&header, model).map_err(|error| error.or_at(header_span))?;
+        let mut rows = IndexMap::<Box<[i64]>, (Span, Vec<(Pick, Number)>)>::default();
+        for record in records {
+            let span = line_at(record.position());
+            let (state, pick, probability) = header.row(&record, model).map_err(|error| error.or_at(span))?;
+            let (first, picks) = rows.entry(state).or_insert((span, Vec::new()));
+            match (probability, &picks[..]) {
+                (None, [(known, _)]) if *known == pick => {}
+                (None, [_, ..]) => {
+                    return Err(
+                        Diagnostic::at(span, "this state has another action already").related(*first, "here")
+                    );
+                }
+                (probability, _) => picks.push((pick, probability.unwrap_or(Number::ONE))),
+            }
+        }
+        let rows = rows.into_iter().map(|(state, (span, picks))| {
+            let (picks, given): (Vec<_>, _) = picks.into_iter().unzip();
+            let checked = picks.into_iter().zip(check_distribution(given, |_| span)?);
+            Ok((state, checked.filter(|(_, probability)| !probability.is_zero()).collect()))
+        });
+        Ok(Self { rows: rows.collect::<Result<_>>()?, columns: header.variables })
+    }
+
+    pub(crate) fn row(&self, state: &[i64]) -> Option<&[(Pick, Number)]> {
+        let key: Box<[i64]> = self.columns.iter().map(|&variable| state[variable]).collect();
+        self.rows.get(&key).map(Vec::as_slice)
+    }
+}
+
+/// Writes a table that picks one move in each of these states.
+pub fn write_table(
+    model: &Model,
+    rows: impl Iterator<Item = (Vec<i64>, Pick)>,
+    out: impl std::io::Write,
+) -> std::io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    writer
+        .write_record(model.variables.iter().map(|variable| &*variable.name).chain(["action", "format"]))?;
+    for (state, pick) in rows {
+        let values =
+            model.variables.iter().zip(state).map(|(variable, value)| variable.scalar(value).to_string());
+        writer.write_record(values.chain([pick.name(model), FORMAT.into()]))?;
+    }
+    writer.flush()
+}
+
+impl Pick {
+    /// `jump`, `[]` for an unlabelled command, or `jump#2` for the second move with that label.
+    pub fn name(self, model: &Model) -> String {
+        let label = model.label_name(self.label).unwrap_or("[]");
+        self.nth.map_or(label.into(), |nth| format!("{label}#{}", nth + 1))
+    }
+}
+
+struct Header {
+    variables: Vec<usize>,
+    probability: Option<usize>,
+    format: Option<usize>,
+    width: usize,
+}
+
+impl Header {
+    fn read(record: &csv::StringRecord, model: &Model) -> Result<Self> {
+        let names: Vec<_> = record.iter().collect();
+        let action = names.iter().rposition(|name| name.eq_ignore_ascii_case("action")).ok_or_else(|| {
+            Diagnostic::new("the table has no column `action`")
+                .note("the first line names the variables and then `action`, separated by commas")
+        })?;
+        let mut header = Self { variables: Vec::new(), probability: None, format: None, width: action + 1 };
+        for name in &names[..action] {
+            let known = || model.variables.iter().map(|variable| &*variable.name);
+            let unknown =
+                || Diagnostic::new(format!("the model has no variable `{name}`")).suggest(name, known());
+            let variable = known().position(|known| known == *name).ok_or_else(unknown)?;
+            if header.variables.contains(&variable) {
+                return Err(Diagnostic::new(format!("the column `{name}` appears twice")));
+            }
+            header.variables.push(variable);
+        }
+        for (column, name) in names.iter().enumerate().skip(action + 1).filter(|(_, name)| !name.is_empty()) {
+            match name.to_lowercase().as_str() {
+                "probability" if header.probability.is_none() => header.probability = Some(column),
+                "format" if header.format.is_none() => header.format = Some(column),
+                _ => {
+                    return Err(Diagnostic::new(format!(
+                        "only `probability` and `format` may follow `action`, not `{name}`"
+                    )));
+                }
+            }
+            header.width = column + 1;
+        }
+        Ok(header)
+    }
+
+    fn row(&self, record: &csv::StringRecord, model: &Model) -> Result<(Box<[i64]>, Pick, Option<Number>)> {
+        if record.len() < self.width || record.iter().skip(self.width).any(|cell| !cell.is_empty()) {
+            return Err(Diagnostic::new(format!(
+                "this row has {} cells, but the table has {} columns",
+                record.len(),
+                self.width
+            )));
+        }
+        if let Some(format) =
+            self.format.map(|column| &record[column]).filter(|format| ![FORMAT, ""].contains(format))
+        {
+            return Err(Diagnostic::new(format!(
+                "this table has format {format}, but this playproof reads format {FORMAT}"
+            )));
+        }
+        let state = self
+            .variables
+            .iter()
+            .zip(record)
+            .map(|(&variable, cell)| value(&model.variables[variable], cell));
+        let probability = self.probability.map(|column| probability(&record[column])).transpose()?;
+        Ok((state.collect::<Result<_>>()?, pick(&record[self.variables.len()], model)?, probability))
+    }
+}
+
+fn value(variable: &Variable, cell: &str) -> Result<i64> {
+    let value = match cell.to_lowercase().as_str() {
+        "true" if variable.ty == Type::Bool => Some(1),
+        "false" if variable.ty == Type::Bool => Some(0),
+        // Data frames write whole numbers as `3.0`.
+        text => text.strip_suffix(".0").unwrap_or(text).parse().ok(),
+    };
+    value.ok_or_else(|| {
+        Diagnostic::new(format!("`{}` is {}, but this row gives it `{cell}`", variable.name, variable.ty))
+    })
+}
+
+fn probability(cell: &str) -> Result<Number> {
+    let (above, below) = cell.split_once('/').unwrap_or((cell, "1"));
+    let ratio = || Number::parse_decimal(above.trim())?.checked_div(&Number::parse_decimal(below.trim())?);
+    ratio().ok_or_else(|| Diagnostic::new(format!("`{cell}` is not a probability, such as 0.25 or 1/3")))
+}
+
+fn pick(cell: &str, model: &Model) -> Result<Pick> {
+    let numbered = cell
+        .split_once('#')
+        .and_then(|(name, nth)| Some((name, Some(nth.parse::<u32>().ok()?.checked_sub(1)?))));
+    let (name, nth) = numbered.unwrap_or((cell, None));
+    Ok(Pick { label: label(name, model)?, nth })
+}
+
+pub(crate) fn label(name: &str, model: &Model) -> Result<LabelId> {
+    let label =
+        if name == "[]" { Some(LabelId::NONE) } else { model.label(name).filter(|_| !name.is_empty()) };
+    label.ok_or_else(|| {
+        Diagnostic::new(format!("the model has no action `{name}`")).suggest(name, &model.labels[1..])
+    })
+}
+
+/// The first line from `start` on that is not empty.
+fn line(text: &str, start: usize) -> Range<usize> {
+    let start = text.len() - text[start..].trim_start_matches(['\r', '\n']).len();
+    start..text[start..].find(['\r', '\n']).map_or(text.len(), |len| start + len)
+}

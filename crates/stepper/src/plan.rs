@@ -1,0 +1,152 @@
+//! Turns a model's commands into routines.
+
+use std::cmp::Reverse;
+
+use playproof_base::{IndexMap, Number, Relation};
+use playproof_model::{Command, ExprId, Exprs, Model, Node, Specialiser, VarId, check_distribution};
+
+use crate::chances::Chances;
+use crate::routine::{GuardTree, Routine};
+use crate::{ChanceId, RoutineId, Routines};
+
+/// Fewer guards than this are cheaper to test than to branch on.
+const FEWEST_TO_SWITCH: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Chance {
+    Fixed(ChanceId),
+    /// A routine gives a probability for each update.
+    Varying(RoutineId),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Planned {
+    pub action: u32,
+    pub part: u32,
+    pub chance: Chance,
+    pub updates: RoutineId,
+    /// The words that `updates` writes.
+    pub width: usize,
+}
+
+/// A model, ready to be stepped by any number of cursors.
+pub struct Stepper<'m> {
+    pub routines: Routines<'m>,
+    pub(crate) model: &'m Model,
+    pub(crate) guards: RoutineId,
+    /// Ordered by action, then by part.
+    pub(crate) commands: Vec<Planned>,
+    pub(crate) chances: Chances,
+}
+
+/// A guard as the tests `variable = value` that may be done first, and the other conjuncts.
+struct Split {
+    command: usize,
+    tests: Vec<(VarId, i64, ExprId)>,
+    rest: Vec<ExprId>,
+}
+
+impl<'m> Stepper<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let routines = Routines::new(&model.exprs, &model.variables);
+        let mut stepper =
+            Self { routines, model, guards: RoutineId(0), commands: Vec::new(), chances: Chances::new() };
+        let (mut declared, mut guards) = (Specialiser::new(&model.variables), Vec::new());
+        for (action, parts) in model.phase.actions.iter().map(|action| &action.parts).enumerate() {
+            for (part, commands) in parts.iter().enumerate() {
+                for command in commands {
+                    let exprs = stepper.routines.exprs_mut();
+                    let guard = declared.rewrite(exprs, command.guard.expr);
+                    if guard == ExprId::FALSE {
+                        continue;
+                    }
+                    guards.push(split(exprs, &mut declared, stepper.commands.len(), guard));
+                    let enabled =
+                        declared.assuming(exprs, guard).unwrap_or_else(|| Specialiser::new(&model.variables));
+                    let (chance, updates) = stepper.branches(command, enabled);
+                    let (action, part, width) = (action as u32, part as u32, stepper.routines.width(updates));
+                    stepper.commands.push(Planned { action, part, chance, updates, width });
+                }
+            }
+        }
+        let tree = tree(stepper.routines.exprs_mut(), guards);
+        stepper.guards =
+            stepper.routines.add(Routine::Guards { tree, words: stepper.commands.len().div_ceil(64) });
+        stepper
+    }
+
+    fn branches(&mut self, command: &Command, mut enabled: Specialiser) -> (Chance, RoutineId) {
+        let exprs = self.routines.exprs_mut();
+        let (mut probabilities, mut updates) = (Vec::new(), Vec::new());
+        for branch in &command.branches {
+            let probability = enabled.rewrite(exprs, branch.probability.expr);
+            if exprs.as_number(probability).is_some_and(|probability| probability.is_zero()) {
+                continue;
+            }
+            let update = branch.assignments.iter().map(|to| (to.var, enabled.rewrite(exprs, to.value.expr)));
+            let mut update: Vec<_> = update.collect();
+            update.retain(|&(var, value)| exprs.node(value) != Node::Var(var));
+            probabilities.push(exprs.to_real(probability));
+            updates.push(update);
+        }
+        let constants: Option<Vec<_>> =
+            probabilities.iter().map(|&probability| exprs.as_number(probability)).collect();
+        // A wrong sum is an error only if the command ever runs.
+        let Some(Ok(constants)) = constants.map(|given| check_distribution(given, |_| command.span)) else {
+            let chance = Chance::Varying(self.routines.add_values(probabilities));
+            return (chance, self.routines.add(Routine::Updates(updates)));
+        };
+        let mut merged = IndexMap::default();
+        for (update, probability) in updates.into_iter().zip(constants) {
+            let sum = merged.entry(update).or_insert(Number::ZERO);
+            *sum = &*sum + &probability;
+        }
+        let (updates, probabilities) = merged.into_iter().unzip();
+        (Chance::Fixed(self.chances.add(probabilities)), self.routines.add(Routine::Updates(updates)))
+    }
+}
+
+fn split(exprs: &Exprs, declared: &mut Specialiser, command: usize, guard: ExprId) -> Split {
+    let (mut tests, mut rest, mut may_have_faulted) = (Vec::new(), Vec::new(), false);
+    for conjunct in exprs.conjuncts(guard) {
+        let is_possible =
+            |var, value| (declared.variable(var).low..=declared.variable(var).high).contains(&value);
+        match Specialiser::as_test(exprs, conjunct) {
+            Some((var, Relation::Eq, value)) if !may_have_faulted && is_possible(var, value) => {
+                tests.push((var, value, conjunct))
+            }
+            _ => rest.push(conjunct),
+        }
+        may_have_faulted |= declared.range(exprs, conjunct).may_fault;
+    }
+    Split { command, tests, rest }
+}
+
+fn tree(exprs: &mut Exprs, mut guards: Vec<Split>) -> GuardTree {
+    let mut node = GuardTree::default();
+    while let Some(var) = most_tested(&guards) {
+        let mut cases = IndexMap::<i64, Vec<Split>>::default();
+        for mut guard in std::mem::take(&mut guards) {
+            match guard.tests.iter().position(|test| test.0 == var) {
+                Some(index) => cases.entry(guard.tests.remove(index).1).or_default().push(guard),
+                None => guards.push(guard),
+            }
+        }
+        node.switches
+            .push((var, cases.into_iter().map(|(value, case)| (value, tree(exprs, case))).collect()));
+    }
+    for Split { command, tests, rest } in guards {
+        let conjuncts = tests.into_iter().map(|test| test.2).chain(rest);
+        node.guards.push((command, conjuncts.fold(ExprId::TRUE, |all, conjunct| exprs.and(all, conjunct))));
+    }
+    node
+}
+
+fn most_tested(guards: &[Split]) -> Option<VarId> {
+    let mut counts = IndexMap::<VarId, usize>::default();
+    for test in guards.iter().flat_map(|guard| &guard.tests) {
+        *counts.entry(test.0).or_default() += 1;
+    }
+    let often = counts.into_iter().filter(|&(_, count)| count >= FEWEST_TO_SWITCH);
+    often.min_by_key(|&(_, count)| Reverse(count)).map(|(var, _)| var)
+}

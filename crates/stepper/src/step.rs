@@ -1,0 +1,208 @@
+//! The moves of one state at a time.
+
+use std::ops::Range;
+
+use playproof_base::{HashMap, Number, Span};
+use playproof_model::check_distribution;
+
+use crate::chances::Chances;
+use crate::plan::{Chance, Planned};
+use crate::{ChanceId, Faulted, RoutineId, Runner, Stepper};
+
+/// One enabled command of each part of an action.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub action: u32,
+    pub chance: ChanceId,
+    /// Words of the caller's list of successors: a state for each probability.
+    pub successors: Range<usize>,
+}
+
+/// An enabled action, and its run of the enabled commands.
+type Enabled = (u32, Range<usize>);
+
+/// One thread's view of a [`Stepper`].
+pub struct Cursor<'a> {
+    pub runner: Runner<'a>,
+    stepper: &'a Stepper<'a>,
+    chances: Chances,
+    /// For some computed probabilities, those that are not zero.
+    distributions: HashMap<Box<[u64]>, (ChanceId, Box<[bool]>)>,
+    bits: Vec<u64>,
+    commands: Vec<&'a Planned>,
+    actions: Vec<Enabled>,
+    probabilities: Vec<u64>,
+    flips: Vec<u64>,
+    partial: Vec<Move>,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(stepper: &'a Stepper<'a>) -> Self {
+        let widest = stepper.commands.iter().map(|command| command.width).max().unwrap_or(0);
+        Self {
+            runner: Runner::new(&stepper.routines),
+            stepper,
+            chances: stepper.chances.clone(),
+            distributions: HashMap::new(),
+            bits: vec![0; stepper.routines.width(stepper.guards)],
+            commands: Vec::new(),
+            actions: Vec::new(),
+            probabilities: vec![0; widest],
+            flips: vec![0; widest],
+            partial: Vec::new(),
+        }
+    }
+
+    pub fn probabilities(&self, chance: ChanceId) -> &[Number] {
+        self.chances.get(chance)
+    }
+
+    /// Finds the enabled actions of a state.
+    #[inline]
+    pub fn enter(&mut self, state: &[u64]) -> Result<(), Faulted> {
+        self.runner.run(self.stepper.guards, state, &mut self.bits, |_| true)?;
+        self.commands.clear();
+        for (word, mut bits) in self.bits.iter().copied().enumerate() {
+            while bits != 0 {
+                self.commands.push(&self.stepper.commands[word * 64 + bits.trailing_zeros() as usize]);
+                bits &= bits - 1;
+            }
+        }
+        self.actions.clear();
+        let mut start = 0;
+        for run in self.commands.chunk_by(|a, b| a.action == b.action) {
+            let parts = 1 + run.windows(2).filter(|pair| pair[0].part != pair[1].part).count();
+            if parts == self.stepper.model.phase.actions[run[0].action as usize].parts.len() {
+                self.actions.push((run[0].action, start..start + run.len()));
+            }
+            start += run.len();
+        }
+        Ok(())
+    }
+
+    /// The enabled actions of the state last entered, as indices into the phase's actions.
+    #[inline]
+    pub fn enabled(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
+        self.actions.iter().map(|(action, _)| *action)
+    }
+
+    /// Appends the moves of the `wanted` actions of the state last entered, in the interpreter's order.
+    #[inline]
+    pub fn moves(
+        &mut self,
+        state: &[u64],
+        wanted: impl Fn(u32) -> bool,
+        moves: &mut Vec<Move>,
+        successors: &mut Vec<u64>,
+    ) -> Result<(), Faulted> {
+        for index in 0..self.actions.len() {
+            let (action, run) = self.actions[index].clone();
+            if !wanted(action) {
+                continue;
+            }
+            if self.commands[run.end - 1].part == 0 {
+                for command in run {
+                    let ((chance, width), start) =
+                        (self.flip(self.commands[command], state)?, successors.len());
+                    flipped(state, &self.flips[..width], successors);
+                    moves.push(Move { action, chance, successors: start..start + width });
+                }
+            } else {
+                self.synchronise(action, run, state, moves, successors)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn synchronise(
+        &mut self,
+        action: u32,
+        run: Range<usize>,
+        state: &[u64],
+        moves: &mut Vec<Move>,
+        successors: &mut Vec<u64>,
+    ) -> Result<(), Faulted> {
+        let (words, start) = (state.len(), successors.len());
+        successors.extend_from_slice(state);
+        self.partial.clear();
+        self.partial.push(Move { action, chance: ChanceId::CERTAIN, successors: start..start + words });
+        let (mut first, mut done) = (run.start, 0);
+        while first < run.end {
+            let part = self.commands[first].part;
+            let end =
+                (first..run.end).find(|&command| self.commands[command].part != part).unwrap_or(run.end);
+            let extended = done..self.partial.len();
+            for (so_far, command) in
+                extended.clone().flat_map(|so_far| (first..end).map(move |command| (so_far, command)))
+            {
+                let (so_far, from) = (self.partial[so_far].clone(), successors.len());
+                let (chance, width) = self.flip(self.commands[command], state)?;
+                for before in so_far.successors.step_by(words) {
+                    for flips in self.flips[..width].chunks_exact(words) {
+                        for (word, flip) in flips.iter().enumerate() {
+                            successors.push(successors[before + word] ^ flip);
+                        }
+                    }
+                }
+                let chance = self.chances.product(so_far.chance, chance);
+                self.partial.push(Move { action, chance, successors: from..successors.len() });
+            }
+            (first, done) = (end, extended.end);
+        }
+        moves.extend_from_slice(&self.partial[done..]);
+        Ok(())
+    }
+
+    /// Fills `flips` for a command's possible branches, and gives their chances and the words written.
+    #[inline]
+    fn flip(&mut self, command: &Planned, state: &[u64]) -> Result<(ChanceId, usize), Faulted> {
+        match command.chance {
+            Chance::Fixed(chance) => {
+                self.runner.run(command.updates, state, &mut self.flips, |_| true)?;
+                Ok((chance, command.width))
+            }
+            Chance::Varying(probabilities) => self.flip_varying(command, probabilities, state),
+        }
+    }
+
+    fn flip_varying(
+        &mut self,
+        command: &Planned,
+        routine: RoutineId,
+        state: &[u64],
+    ) -> Result<(ChanceId, usize), Faulted> {
+        let (words, names) = (state.len(), &mut self.probabilities[..self.stepper.routines.width(routine)]);
+        self.runner.run(routine, state, names, |_| true)?;
+        let (chance, is_possible) = match self.distributions.get(&*names) {
+            Some(known) => known,
+            None => {
+                let given = names.iter().map(|&name| self.runner.number(name).clone()).collect();
+                let checked = check_distribution(given, |_| Span::default());
+                let mut checked = checked.map_err(|_| Faulted { slot: 0, fault: None })?;
+                let is_possible = checked.iter().map(|probability| !probability.is_zero()).collect();
+                checked.retain(|probability| !probability.is_zero());
+                &*self
+                    .distributions
+                    .entry((*names).into())
+                    .or_insert((self.chances.add(checked), is_possible))
+            }
+        };
+        self.runner.run(command.updates, state, &mut self.flips, |branch| is_possible[branch])?;
+        let mut width = 0;
+        for branch in (0..is_possible.len()).filter(|&branch| is_possible[branch]) {
+            self.flips.copy_within(branch * words..(branch + 1) * words, width);
+            width += words;
+        }
+        Ok((*chance, width))
+    }
+}
+
+#[inline]
+fn flipped(state: &[u64], flips: &[u64], successors: &mut Vec<u64>) {
+    if let [word] = state {
+        return successors.extend(flips.iter().map(|flip| word ^ flip));
+    }
+    for flips in flips.chunks_exact(state.len()) {
+        successors.extend(state.iter().zip(flips).map(|(word, flip)| word ^ flip));
+    }
+}
