@@ -78,13 +78,10 @@ impl Lineup {
         self.everywhere.or_else(|| turn.and_then(|turn| self.by_turn.get(&turn).copied())).or_else(by_player)
     }
 
-    /// The same lineup, with one agent's seats left free.
-    pub fn without(&self, agent: usize) -> Self {
-        let mut rest = self.clone();
-        rest.by_turn.retain(|_, seated| *seated != agent);
-        rest.by_player.retain(|_, seated| *seated != agent);
-        rest.everywhere.take_if(|seated| *seated == agent);
-        rest
+    /// The agent in a seat that is given as a player's name or a value of the turn.
+    pub fn agent_at(&self, seat: &str, model: &Model) -> Option<usize> {
+        let player = model.players.iter().position(|player| player == seat).map(|player| player as u32);
+        self.seated(player, seat.parse().ok().or(seat.parse::<bool>().ok().map(i64::from)))
     }
 }
 
@@ -113,7 +110,7 @@ impl Agent {
             return Ok((Decision::Sure(self.legal(label.into(), enabled, model)?), is_near_tie));
         };
         // However unlikely, a move stays possible: that decides "never" and "almost surely".
-        let weight = |score: f32| libm::exp((f64::from(score) - f64::from(top)) / temperature).max(1e-290);
+        let weight = |score: f32| libm::exp((f64::from(score) - f64::from(top)) / temperature).max(1e-300);
         let weights = candidates.map(|(label, score)| (label.into(), Number::Float(weight(score))));
         Ok((self.mix(weights, enabled, model)?, false))
     }

@@ -1,1 +1,17 @@
+//! Deterministic automata for LTL, built only as far as a model's plays take them.
+//!
+//! `tableau` is a nondeterministic automaton whose states are sets of obligations. For co-safe formulas
+//! and their negations, the subset construction makes it deterministic; for all others, `safra` does.
 
+mod automaton;
+mod safra;
+mod tableau;
+
+pub use automaton::{Acceptance, Automaton, Status};
+
+/// Which atoms hold in a state: one bit for each.
+pub type Letter = u64;
+
+/// The formula needs more atoms than a letter has bits, or more alternatives than it is sensible to try.
+#[derive(Clone, Copy, Debug)]
+pub struct TooLarge;

@@ -1,5 +1,6 @@
-//! What every other crate shares: numbers, diagnostics and the budget.
+//! What every other crate shares: numbers, diagnostics, answers and the budget.
 
+mod answer;
 mod bounds;
 mod budget;
 mod diagnostic;
@@ -8,6 +9,7 @@ mod number;
 mod source;
 mod trace;
 
+pub use answer::{Answer, Blunder, Datum, Play};
 pub use bounds::Bounds;
 pub use budget::{Budget, Exhausted, Progress};
 pub use diagnostic::{Diagnostic, Error, Result, counted, listed};

@@ -4,7 +4,7 @@ use crate::operator::floor;
 use crate::{ExprId, Exprs, Fault, Node, QueryId, Type, Unary};
 
 /// The values of a formula's queries in the current state. A boolean is 0 or 1.
-pub trait Answers {
+pub trait Answers: Sync {
     fn answer(&self, query: QueryId) -> Result<Number, Fault>;
 }
 

@@ -149,7 +149,14 @@ impl<'a> Cursor<'a> {
             }
             (first, done) = (end, extended.end);
         }
-        moves.extend_from_slice(&self.partial[done..]);
+        // Only the last part's successors are real.
+        let spent = self.partial[done].successors.start - start;
+        successors.drain(start..start + spent);
+        let moved = |step: &Move| Move {
+            successors: step.successors.start - spent..step.successors.end - spent,
+            ..*step
+        };
+        moves.extend(self.partial[done..].iter().map(moved));
         Ok(())
     }
 

@@ -1,0 +1,52 @@
+use crate::{Bounds, Number, Trace, Valuation};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    Bool(bool),
+    Int(i64),
+    /// Exact, infinite, or within bounds.
+    Real(Number),
+}
+
+/// What an engine found out about one property.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// `None` if it is undecided.
+    pub value: Option<Datum>,
+    /// Bounds on the value or, for a threshold, on the number that is compared with it.
+    pub bounds: Option<Bounds>,
+    /// The least and the greatest value, where the answer is about several states that differ.
+    pub range: Option<[Datum; 2]>,
+    /// A witness if the value is true, and a counterexample if it is false.
+    pub trace: Option<Trace>,
+    /// What a `print` filter lists.
+    pub listing: Vec<(Valuation, Datum)>,
+    pub plays: Vec<Play>,
+    pub blunders: Vec<Blunder>,
+    pub notes: Vec<String>,
+}
+
+/// A play after which a path formula holds with probability 1.
+#[derive(Clone, Debug)]
+pub struct Play {
+    pub probability: f64,
+    pub trace: Trace,
+}
+
+/// A move of a fixed agent that is worse than its best one.
+#[derive(Clone, Debug)]
+pub struct Blunder {
+    pub state: Valuation,
+    pub played: String,
+    pub best: String,
+    /// The probability that the move gives up, if the agent played best from then on.
+    pub loss: f64,
+    /// How often a play is expected to come to this state.
+    pub visits: f64,
+}
+
+impl Blunder {
+    pub fn cost(&self) -> f64 {
+        self.loss * self.visits
+    }
+}

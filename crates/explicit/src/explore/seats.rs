@@ -1,0 +1,223 @@
+//! Whose move it is in a state, and what its agent decides.
+
+use playproof_agents::{Decision, Policy};
+use playproof_base::{Diagnostic, Span};
+use playproof_model::{Interpreter, LabelId, Located, Type};
+use playproof_network::Scratch;
+use playproof_stepper::{Cursor, Faulted, RoutineId, Routines};
+
+use super::{Exploration, Shared};
+use crate::space::Mover;
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The routines that exploring needs besides the model's own.
+pub struct Probes {
+    decided: Option<RoutineId>,
+    turn: Option<RoutineId>,
+    /// For each list of features, its routine and which of them are reals.
+    features: Vec<(RoutineId, Vec<bool>)>,
+    /// Multiply-adds of the largest network.
+    pub network_cost: usize,
+}
+
+impl Probes {
+    pub fn new(task: &Exploration, routines: &mut Routines) -> Self {
+        let mut add =
+            |values: &[Located]| routines.add_values(values.iter().map(|value| value.expr).collect());
+        let reals = |list: &[Located]| {
+            list.iter().map(|feature| task.model.exprs.ty(feature.expr) == Type::Real).collect()
+        };
+        let cost = |policy: &Policy| {
+            if let Policy::Network(policy) = policy { policy.network.cost().max(1) } else { 0 }
+        };
+        Self {
+            decided: (!task.cut.decided.is_empty()).then(|| add(&task.cut.decided)),
+            turn: task.lineup.turn.map(|turn| add(&[turn])),
+            features: task.lineup.feature_lists.iter().map(|list| (add(list), reals(list))).collect(),
+            network_cost: task.lineup.agents.iter().map(|agent| cost(&agent.policy)).max().unwrap_or(0),
+        }
+    }
+}
+
+pub enum Situation {
+    Cut,
+    DeadEnd,
+    Open(Mover),
+}
+
+/// One agent's states in the chunk at hand.
+#[derive(Clone, Default)]
+struct Batch {
+    features: Vec<f32>,
+    scores: Vec<f32>,
+    used: usize,
+}
+
+pub struct Seats<'a> {
+    pub cursor: Cursor<'a>,
+    pub near_ties: usize,
+    shared: &'a Shared<'a>,
+    /// The enabled labels, if an agent moves.
+    labels: Vec<LabelId>,
+    slots: Vec<u64>,
+    batches: Vec<Batch>,
+    scratch: Scratch,
+}
+
+impl<'a> Seats<'a> {
+    pub fn new(shared: &'a Shared<'a>) -> Self {
+        let lineup = shared.task.lineup;
+        let widest =
+            lineup.feature_lists.iter().map(Vec::len).fold(shared.task.cut.decided.len() + 1, usize::max);
+        let (cursor, batches) = (Cursor::new(shared.stepper), vec![Batch::default(); lineup.agents.len()]);
+        Self {
+            cursor,
+            near_ties: 0,
+            shared,
+            labels: Vec::new(),
+            slots: vec![0; widest],
+            batches,
+            scratch: Scratch::default(),
+        }
+    }
+
+    #[inline]
+    fn probe(&mut self, routine: RoutineId, state: &[u64], sources: &[Located]) -> Result<()> {
+        self.cursor
+            .runner
+            .run(routine, state, &mut self.slots, |_| true)
+            .map_err(|faulted| describe(faulted, sources[faulted.slot].span))
+    }
+
+    #[inline]
+    pub fn enter(&mut self, state: &[u64]) -> Result<Situation> {
+        let Shared { task, probes, .. } = self.shared;
+        if let Some(routine) = probes.decided {
+            self.probe(routine, state, &task.cut.decided)?;
+            if !self.slots[..task.cut.decided.len()].contains(&0) {
+                return Ok(Situation::Cut);
+            }
+        }
+        self.cursor.enter(state).map_err(|_| self.explain(state, |_| false))?;
+        if self.cursor.enabled().len() == 0 {
+            return Ok(Situation::DeadEnd);
+        }
+        let player = if task.model.players.is_empty() { None } else { self.owner()? };
+        let turn = match probes.turn {
+            Some(routine) => self
+                .probe(routine, state, task.lineup.turn.as_slice())
+                .map(|()| Some(self.slots[0] as i64))?,
+            None => None,
+        };
+        let agent = if task.lineup.agents.is_empty() { None } else { task.lineup.seated(player, turn) };
+        if agent.is_some() {
+            self.labels.clear();
+            self.labels
+                .extend(self.cursor.enabled().map(|action| task.model.phase.actions[action as usize].label));
+            self.labels.dedup();
+        }
+        let seat = if task.model.players.is_empty() { turn } else { player.map(i64::from) };
+        Ok(Situation::Open(Mover { seat, agent: agent.map(|agent| agent as u32) }))
+    }
+
+    /// The player who owns all enabled actions. `None` if one has no owner.
+    fn owner(&self) -> Result<Option<u32>> {
+        let model = self.shared.task.model;
+        let actions = self.cursor.enabled().map(|action| &model.phase.actions[action as usize]);
+        let mut owned = actions.clone().filter_map(|action| Some((action.player?, action.parts[0][0].span)));
+        let Some((first, span)) = owned.next() else { return Ok(None) };
+        if let Some((second, other)) = owned.find(|&(player, _)| player != first) {
+            let [first, second] = [first, second].map(|player| &model.players[player as usize]);
+            return Err(Diagnostic::at(
+                span,
+                format!("both `{first}` and `{second}` can move, but a game is turn-based"),
+            )
+            .related(other, format!("this action is `{second}`'s")));
+        }
+        Ok({ actions }.all(|action| action.player.is_some()).then_some(first))
+    }
+
+    /// What the plain interpreter says is wrong with the `wanted` moves of a state.
+    #[cold]
+    pub fn explain(&self, state: &[u64], wanted: impl Fn(LabelId) -> bool) -> Diagnostic {
+        let mut interpreter = Interpreter::new(self.shared.task.model);
+        interpreter.enter(&self.shared.stepper.routines.layout().values(state));
+        interpreter
+            .moves(wanted)
+            .err()
+            .unwrap_or_else(|| Diagnostic::new("internal error: the stepper and the interpreter disagree"))
+    }
+
+    /// The agent that really decides.
+    #[inline]
+    fn decider(&self, mover: Mover) -> Option<usize> {
+        mover.agent.map(|agent| agent as usize).filter(|&agent| Some(agent) != self.shared.task.freed)
+    }
+
+    /// Runs the networks on these states, which must then be decided in the same order. On an error,
+    /// only the states before the given one can be.
+    pub fn consult(&mut self, states: std::slice::ChunksExact<u64>) -> Option<(usize, Diagnostic)> {
+        if self.shared.probes.network_cost == 0 {
+            return None;
+        }
+        let error = states.enumerate().find_map(|(index, state)| Some((index, self.gather(state).err()?)));
+        for (batch, agent) in self.batches.iter_mut().zip(&self.shared.task.lineup.agents) {
+            batch.scores.clear();
+            if let Policy::Network(policy) = &agent.policy
+                && !batch.features.is_empty()
+            {
+                policy.network.run(&batch.features, &mut batch.scores, &mut self.scratch);
+            }
+            batch.features.clear();
+            batch.used = 0;
+        }
+        error
+    }
+
+    fn gather(&mut self, state: &[u64]) -> Result<()> {
+        let Shared { task, probes, .. } = self.shared;
+        if let Situation::Open(mover) = self.enter(state)?
+            && let Some(agent) = self.decider(mover)
+            && let Policy::Network(policy) = &task.lineup.agents[agent].policy
+            && self.labels.len() > 1
+        {
+            let (routine, reals) = &probes.features[policy.features];
+            self.probe(*routine, state, &task.lineup.feature_lists[policy.features])?;
+            let float = |(&slot, &is_real): (&u64, &bool)| {
+                if is_real { self.cursor.runner.float(slot) } else { slot as i64 as f32 }
+            };
+            self.batches[agent].features.extend(self.slots.iter().zip(reals).map(float));
+        }
+        Ok(())
+    }
+
+    /// The decision in the state last entered.
+    #[inline]
+    pub fn decide(&mut self, mover: Mover, state: &[u64]) -> Result<Decision> {
+        let Some(index) = self.decider(mover) else { return Ok(Decision::Free) };
+        let (model, agent) = (self.shared.task.model, &self.shared.task.lineup.agents[index]);
+        match &agent.policy {
+            Policy::Table(table) => agent.decide_by_table(
+                table,
+                &self.shared.stepper.routines.layout().values(state),
+                &self.labels,
+                model,
+            ),
+            _ if self.labels.len() == 1 => Ok(Decision::Free),
+            Policy::Uniform => Ok(Decision::Uniform),
+            Policy::Network(policy) => {
+                let batch = &mut self.batches[index];
+                let scores = &batch.scores[batch.used..][..policy.network.outputs()];
+                batch.used += scores.len();
+                let (decision, is_near_tie) = agent.decide_by_scores(policy, scores, &self.labels, model)?;
+                self.near_ties += usize::from(is_near_tie);
+                Ok(decision)
+            }
+        }
+    }
+}
+
+pub fn describe(faulted: Faulted, span: Span) -> Diagnostic {
+    faulted.fault.expect("only an update can be out of range").at(span)
+}

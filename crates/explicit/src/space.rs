@@ -1,0 +1,191 @@
+//! A built model: its states, its transitions, and the moves behind them.
+
+use playproof_agents::Pick;
+use playproof_base::{Diagnostic, Error, Exhausted, Number, Trace};
+use playproof_model::{Interpreter, LabelId, Model};
+use playproof_solve::{Graph, ShapeId, Shapes};
+
+/// A move, and its probability within a choice.
+#[derive(Clone)]
+pub(crate) struct Share {
+    pub pick: Pick,
+    pub weight: Number,
+}
+
+/// Whose move it is.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Mover {
+    /// The player or the value of the turn, where there is a choice.
+    pub seat: Option<i64>,
+    pub agent: Option<u32>,
+}
+
+/// The shapes, with what the solvers need not know about them.
+pub(crate) struct Catalogue {
+    pub shapes: Shapes,
+    pub movers: Vec<Mover>,
+    first_choice: Vec<usize>,
+    first_share: Vec<usize>,
+    shares: Vec<Share>,
+}
+
+impl Catalogue {
+    /// The loop of a state without moves.
+    pub const DEAD_END: ShapeId = 0;
+    /// The loop of a state whose moves were not followed.
+    pub const CUT: ShapeId = 1;
+
+    pub fn new() -> Self {
+        let mut catalogue = Self {
+            shapes: Shapes::default(),
+            movers: Vec::new(),
+            first_choice: Vec::new(),
+            first_share: vec![0],
+            shares: Vec::new(),
+        };
+        for _ in [Self::DEAD_END, Self::CUT] {
+            catalogue.add(Mover::default(), vec![(vec![Number::ONE], Vec::new())]);
+        }
+        catalogue
+    }
+
+    /// Adds a shape, given each choice's probabilities and moves.
+    pub fn add(&mut self, mover: Mover, choices: Vec<(Vec<Number>, Vec<Share>)>) -> ShapeId {
+        let shape = self.shapes.add(choices.iter().map(|(probabilities, _)| &probabilities[..]));
+        self.movers.push(mover);
+        self.first_choice.push(self.first_share.len() - 1);
+        for (_, shares) in choices {
+            self.shares.extend(shares);
+            self.first_share.push(self.shares.len());
+        }
+        shape
+    }
+
+    pub fn shares(&self, shape: ShapeId, choice: usize) -> &[Share] {
+        let choice = self.first_choice[shape as usize] + choice;
+        &self.shares[self.first_share[choice]..self.first_share[choice + 1]]
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = ShapeId> + use<> {
+        0..self.shapes.count() as ShapeId
+    }
+}
+
+/// States are numbered breadth first, so the initial ones come first.
+pub struct Space<'m> {
+    pub(crate) model: &'m Model,
+    pub(crate) layout: playproof_stepper::Layout,
+    pub(crate) packed: Vec<u64>,
+    pub(crate) graph: Graph,
+    pub(crate) catalogue: Catalogue,
+    pub(crate) initial: usize,
+    /// The states from here on were found, but the budget ended before their moves were.
+    pub(crate) explored: usize,
+    pub exhausted: Option<Exhausted>,
+    /// Whether some states were not followed, because no property depends on what comes after them.
+    pub is_cut: bool,
+    /// The states in which a network's two best scores were almost equal.
+    pub near_ties: usize,
+}
+
+impl Space<'_> {
+    pub fn states(&self) -> usize {
+        self.packed.len() / self.layout.words()
+    }
+
+    pub fn initial_states(&self) -> usize {
+        self.initial
+    }
+
+    pub fn transitions(&self) -> usize {
+        self.graph.transitions()
+    }
+
+    /// The number of choices, and of states without a move.
+    pub fn choices_and_dead_ends(&self) -> (usize, usize) {
+        let shapes = (0..self.graph.states() as u32).map(|state| self.graph.row(state).shape);
+        shapes.fold((0, 0), |(choices, dead_ends), shape| {
+            (
+                choices + self.catalogue.shapes.choices(shape).len(),
+                dead_ends + usize::from(shape == Catalogue::DEAD_END),
+            )
+        })
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, state: u32) -> &[u64] {
+        &self.packed[state as usize * self.layout.words()..][..self.layout.words()]
+    }
+
+    pub(crate) fn values(&self, state: u32) -> Vec<i64> {
+        self.layout.values(self.state(state))
+    }
+
+    /// A choice in words.
+    pub(crate) fn describe(&self, shape: ShapeId, choice: usize) -> String {
+        match self.catalogue.shares(shape, choice) {
+            [only] => only.pick.name(self.model),
+            shares => {
+                let parts: Vec<_> = shares
+                    .iter()
+                    .map(|share| format!("{:.3} {}", share.weight.to_f64(), share.pick.name(self.model)))
+                    .collect();
+                parts.join(" + ")
+            }
+        }
+    }
+
+    /// A shortest play to a state. Whoever first found a state is one step closer to the start.
+    pub(crate) fn trace_to(&self, state: u32) -> Result<Trace, Diagnostic> {
+        let mut finders = vec![0; self.initial];
+        for finder in 0..self.graph.states() as u32 {
+            if finders.len() > state as usize {
+                break;
+            }
+            let newest = self.graph.row(finder).targets.iter().max().map_or(0, |&target| target as usize + 1);
+            finders.resize(finders.len().max(newest), finder);
+        }
+        let back = std::iter::successors(Some(state), |&state| {
+            (state as usize >= self.initial).then(|| finders[state as usize])
+        });
+        let mut play: Vec<_> = back.map(|state| (state, None)).collect();
+        play.reverse();
+        self.trace(&play, None)
+    }
+
+    /// Replays some states, each with the choice taken there if that matters.
+    pub(crate) fn trace(
+        &self,
+        play: &[(u32, Option<usize>)],
+        loop_from: Option<usize>,
+    ) -> Result<Trace, Diagnostic> {
+        let labels = |(from, taken): (u32, Option<usize>), to: u32| -> Vec<LabelId> {
+            let row = self.graph.row(from);
+            let choices = self.catalogue.shapes.choices(row.shape).iter().enumerate();
+            let fitting = choices.filter(|(index, choice)| {
+                taken.is_none_or(|taken| taken == *index) && row.targets[choice.targets()].contains(&to)
+            });
+            fitting
+                .flat_map(|(index, _)| self.catalogue.shares(row.shape, index))
+                .map(|share| share.pick.label)
+                .collect()
+        };
+        let later = play.windows(2).map(|pair| (labels(pair[0], pair[1].0), self.values(pair[1].0)));
+        let steps: Vec<_> = std::iter::once((Vec::new(), self.values(play[0].0))).chain(later).collect();
+        Interpreter::new(self.model).replay(&steps, loop_from)
+    }
+
+    /// Adds to an error the state that caused it, and how to get there.
+    pub(crate) fn blame(&self, state: u32, error: Diagnostic) -> Error {
+        match self.trace_to(state) {
+            Ok(trace) if trace.steps.len() == 1 => {
+                error.note(format!("in the initial state {}", trace.steps[0].state)).into()
+            }
+            Ok(trace) => error
+                .note(format!("in the state {}", self.model.valuation(&self.values(state))))
+                .reached_by(trace)
+                .into(),
+            Err(broken) => broken.into(),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The files that a run reads and writes.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{BufWriter, Read};
+use std::path::{Path, PathBuf};
+
+use playproof_base::{Diagnostic, SourceId, Sources};
+
+/// Places in a text are 32-bit.
+const MOST_BYTES: u64 = 1 << 31;
+
+#[derive(Default)]
+pub(crate) struct Files {
+    pub sources: Sources,
+    read: RefCell<Vec<PathBuf>>,
+}
+
+impl Files {
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        let read = || {
+            let (file, mut bytes) = (File::open(path)?, Vec::new());
+            if file.metadata()?.len() >= MOST_BYTES
+                || file.take(MOST_BYTES).read_to_end(&mut bytes)? as u64 == MOST_BYTES
+            {
+                return Err(std::io::Error::other("it is larger than the limit of 2 GiB"));
+            }
+            Ok(bytes)
+        };
+        self.read.borrow_mut().extend(path.canonicalize());
+        read().map_err(|error| Diagnostic::new(format!("cannot read `{}`: {error}", path.display())))
+    }
+
+    pub fn text(&mut self, path: &Path) -> Result<(String, SourceId), Diagnostic> {
+        let text = encoding_rs::UTF_8.decode(&self.bytes(path)?).0.into_owned();
+        let source = self.sources.add(&path.display().to_string(), &text);
+        Ok((text, source))
+    }
+
+    pub fn create(&self, path: &Path) -> Result<BufWriter<File>, Diagnostic> {
+        if path.canonicalize().is_ok_and(|path| self.read.borrow().contains(&path)) {
+            return Err(Diagnostic::new(format!(
+                "`{}` is an input of this run, so it is not overwritten",
+                path.display()
+            )));
+        }
+        File::create(path).map(BufWriter::new).map_err(|error| cannot_write(path, &error))
+    }
+}
+
+pub(crate) fn cannot_write(path: &Path, error: &std::io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot write `{}`: {error}", path.display()))
+}

@@ -1,0 +1,109 @@
+//! What a run gives back.
+
+use std::fmt;
+
+use playproof_base::{Answer, Datum, Error, Exhausted, Sources};
+
+/// How a run ended. A later one wins over an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Passed,
+    Undecided,
+    Failed,
+    BadInput,
+}
+
+impl Status {
+    pub fn exit_code(self) -> u8 {
+        [0, 3, 1, 2][self as usize]
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The property as it was written.
+    pub property: String,
+    pub name: Option<String>,
+    /// `probability`, `reward`, `steady-state`, `path`, `filter` or `expression`.
+    pub kind: &'static str,
+    pub answer: Answer,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub states: usize,
+    pub transitions: usize,
+    /// Whether exploring stopped at states past which no property looks.
+    pub is_cut: bool,
+    /// What kept a part of the work from being done.
+    pub exhausted: Option<Exhausted>,
+    /// The states in which a network's two best scores were almost equal.
+    pub near_ties: usize,
+    /// Whether rational values are to be shown as such.
+    pub is_exact: bool,
+    pub results: Vec<Outcome>,
+}
+
+impl Report {
+    pub fn status(&self) -> Status {
+        let of_result = |result: &Outcome| match result.answer.value {
+            None => Status::Undecided,
+            Some(Datum::Bool(false)) => Status::Failed,
+            Some(_) => Status::Passed,
+        };
+        let of_work = if self.exhausted.is_some() { Status::Undecided } else { Status::Passed };
+        self.results.iter().map(of_result).fold(of_work, Status::max)
+    }
+}
+
+/// The size of the whole reachable model or, if `exhausted`, of the part that was found.
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    pub states: usize,
+    pub transitions: usize,
+    pub choices: usize,
+    pub initial_states: usize,
+    pub dead_ends: usize,
+    pub variables: usize,
+    pub near_ties: usize,
+    pub exhausted: Option<Exhausted>,
+}
+
+impl Stats {
+    pub fn status(&self) -> Status {
+        if self.exhausted.is_some() { Status::Undecided } else { Status::Passed }
+    }
+}
+
+/// Bad input, or a budget that ended before there was anything to report.
+pub struct Failure {
+    pub(crate) error: Error,
+    pub(crate) sources: Sources,
+}
+
+impl Failure {
+    pub fn status(&self) -> Status {
+        if matches!(self.error, Error::BadInput(_)) { Status::BadInput } else { Status::Undecided }
+    }
+
+    pub fn render(&self, colour: bool) -> String {
+        match &self.error {
+            Error::BadInput(diagnostic) => diagnostic.render(&self.sources, colour),
+            Error::Exhausted(exhausted) => format!("stopped: {exhausted}"),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,200 @@
+//! The operations: load, explore, and then answer.
+
+use std::io::Write;
+use std::path::Path;
+
+use playproof_agents::Lineup;
+use playproof_base::{Answer, Diagnostic, Error, Exhausted, Result, counted};
+use playproof_explicit::{Checker, Cut, Exploration, Space, cut_for, explore, write_dot, write_drn};
+use playproof_model::{Measure, Node, Property, Query};
+use playproof_prism::Program;
+
+use crate::files::{Files, cannot_write};
+use crate::load::load;
+use crate::{Failure, Format, Input, Options, Outcome, Report, Stats};
+
+/// Expressions are walked recursively, and may be 20,000 deep. Untouched stack costs nothing.
+const STACK: usize = 256 << 20;
+const MOST_THREADS: usize = 1024;
+
+/// Answers the properties, on one build of the model.
+pub fn check(input: &Input, options: &Options) -> std::result::Result<Report, Failure> {
+    in_pool(options, |files| check_in_pool(input, options, files))
+}
+
+/// Counts the whole reachable model, under the agents if there are any.
+pub fn stats(input: &Input, options: &Options) -> std::result::Result<Stats, Failure> {
+    in_pool(options, |files| {
+        let (program, lineup) = load(input, files)?;
+        let space = Run { program: &program, lineup: &lineup, options }.explore(Cut::default(), None)?;
+        let (choices, dead_ends) = space.choices_and_dead_ends();
+        Ok(Stats {
+            states: space.states(),
+            transitions: space.transitions(),
+            choices,
+            initial_states: space.initial_states(),
+            dead_ends,
+            variables: program.model.variables.len(),
+            near_ties: space.near_ties,
+            exhausted: space.exhausted,
+        })
+    })
+}
+
+/// Writes the whole reachable model to a file or, without one, to standard output.
+pub fn export(
+    input: &Input,
+    options: &Options,
+    format: Format,
+    path: Option<&Path>,
+) -> std::result::Result<(), Failure> {
+    in_pool(options, |files| {
+        let (program, lineup) = load(input, files)?;
+        let run = Run { program: &program, lineup: &lineup, options };
+        let space = run.explore(Cut::default(), None)?;
+        space.exhausted.map_or(Ok(()), Err)?;
+        options.budget.enter("writing");
+        let out: Box<dyn Write> = match path {
+            Some(path) => Box::new(files.create(path)?),
+            None => Box::new(std::io::BufWriter::new(std::io::stdout().lock())),
+        };
+        match format {
+            Format::Drn => write_drn(&run.checker(&space), out),
+            Format::Dot => write_dot(&run.checker(&space), out),
+        }
+    })
+}
+
+pub(crate) fn in_pool<T: Send>(
+    options: &Options,
+    work: impl FnOnce(&mut Files) -> Result<T> + Send,
+) -> std::result::Result<T, Failure> {
+    let mut files = Files::default();
+    let threads =
+        options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let outcome = match rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.clamp(1, MOST_THREADS))
+        .stack_size(STACK)
+        .build()
+    {
+        Ok(pool) => pool.install(|| work(&mut files)),
+        Err(error) => {
+            Err(Diagnostic::new(format!("cannot start {}: {error}", counted(threads, "thread"))).into())
+        }
+    };
+    outcome.map_err(|error| Failure { error, sources: files.sources })
+}
+
+pub(crate) fn check_in_pool(input: &Input, options: &Options, files: &mut Files) -> Result<Report> {
+    let (mut program, lineup) = load(input, files)?;
+    if options.strategy.is_some() && program.properties.len() != 1 {
+        let count = program.properties.len();
+        return Err(
+            Diagnostic::new(format!("a strategy is saved for one property, but there are {count}")).into()
+        );
+    }
+    let blunderer = options.blunders.as_ref().map(|(seat, count)| {
+        let missing = || {
+            Diagnostic::new(format!("no agent sits in the seat `{seat}`"))
+                .note("a seat is a player's name, or a value of the turn")
+        };
+        lineup.agent_at(seat, &program.model).map(|agent| (agent, *count)).ok_or_else(missing)
+    });
+    let blunderer = blunderer.transpose()?;
+    // A saved strategy needs rows for what follows the goal too.
+    let properties = if options.strategy.is_some() { &[][..] } else { &program.properties };
+    let cut = cut_for(properties, &program.formulas, &mut program.model.exprs);
+    let run = Run { program: &program, lineup: &lineup, options };
+    let results = program.properties.iter().map(|property| Outcome {
+        property: files.sources.excerpt(property.span).to_owned(),
+        name: property.name.clone(),
+        kind: run.kind(property),
+        answer: Answer::default(),
+    });
+    let mut report = Report { is_exact: options.exact, results: results.collect(), ..Report::default() };
+    match run.fill(&mut report, cut, blunderer, files) {
+        Err(Error::Exhausted(exhausted)) => Ok(Report { exhausted: Some(exhausted), ..report }),
+        outcome => outcome.map(|()| report),
+    }
+}
+
+struct Run<'a> {
+    program: &'a Program,
+    lineup: &'a Lineup,
+    options: &'a Options,
+}
+
+impl<'a> Run<'a> {
+    fn explore(&self, cut: Cut, freed: Option<usize>) -> Result<Space<'a>> {
+        let (usual, tuning) = (Exploration::new(&self.program.model, self.lineup), self.options.tuning);
+        let chunk = tuning.batch.unwrap_or(usual.chunk);
+        explore(
+            &Exploration { cut, freed, chunk, compile_after: tuning.compile_after, ..usual },
+            &self.options.budget,
+        )
+    }
+
+    fn checker(&self, space: &'a Space<'a>) -> Checker<'a> {
+        Checker {
+            space,
+            lineup: self.lineup,
+            formulas: &self.program.formulas,
+            exact: self.options.exact,
+            budget: &self.options.budget,
+        }
+    }
+
+    fn kind(&self, property: &Property) -> &'static str {
+        let Node::Query(query) = self.program.model.exprs.node(property.expr) else { return "expression" };
+        match self.program.formulas.query(query) {
+            Query::Expected { measure: Measure::Probability(_), .. } => "probability",
+            Query::Expected { measure: Measure::SteadyState(_), .. } => "steady-state",
+            Query::Expected { .. } => "reward",
+            Query::Exists(_) | Query::ForAll(_) => "path",
+            Query::Filter { .. } => "filter",
+            Query::Initial | Query::Deadlock => "expression",
+        }
+    }
+
+    /// All answers come first, so that an explanation cannot take their budget.
+    fn fill(
+        &self,
+        report: &mut Report,
+        cut: Cut,
+        blunderer: Option<(usize, usize)>,
+        files: &Files,
+    ) -> Result<()> {
+        let (properties, space) = (&self.program.properties, self.explore(cut.clone(), None)?);
+        (report.states, report.transitions, report.near_ties) =
+            (space.states(), space.transitions(), space.near_ties);
+        report.is_cut = space.is_cut;
+        let checker = self.checker(&space);
+        for (result, property) in report.results.iter_mut().zip(properties) {
+            result.answer = checker.check(property)?;
+        }
+        space.exhausted.map_or(Ok::<_, Exhausted>(()), Err)?;
+        if let Some(path) = &self.options.strategy {
+            let strategy = checker.strategy(&properties[0])?;
+            strategy.write(files.create(path)?).map_err(|error| cannot_write(path, &error))?;
+            report.results[0].answer.notes.push(format!(
+                "saved a strategy of {} to {}",
+                counted(strategy.rows(), "row"),
+                path.display()
+            ));
+        }
+        let freed = blunderer.map(|(agent, _)| self.explore(cut, Some(agent))).transpose()?;
+        for (result, property) in report.results.iter_mut().zip(properties) {
+            if self.options.plays > 0 {
+                result.answer.plays = checker.likeliest_plays(property, self.options.plays)?;
+            }
+            if let Some(((agent, count), freed)) = blunderer.zip(freed.as_ref()) {
+                result.answer.blunders = checker.blunders(property, agent, freed, count)?;
+                result
+                    .answer
+                    .notes
+                    .extend(result.answer.blunders.is_empty().then(|| "the agent makes no blunder".into()));
+            }
+        }
+        Ok(())
+    }
+}

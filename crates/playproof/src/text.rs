@@ -1,0 +1,194 @@
+//! Reports for people to read, and sweeps as tables.
+
+use std::fmt::{self, Display, Formatter};
+
+use playproof_base::{Answer, Bounds, Datum, Number, counted};
+
+use crate::{Outcome, Report, Stats, Sweep};
+
+/// The significant digits of a figure that only explains.
+const DIGITS: usize = 4;
+
+fn shown(datum: &Datum, is_exact: bool) -> String {
+    match datum {
+        Datum::Bool(value) => value.to_string(),
+        Datum::Int(value) => value.to_string(),
+        Datum::Real(Number::Exact(exact)) if is_exact => exact.to_string(),
+        Datum::Real(number) => number.to_string(),
+    }
+}
+
+fn interval(bounds: Bounds) -> String {
+    format!("[{}, {}]", Number::Float(bounds.low), Number::Float(bounds.high))
+}
+
+fn roughly(value: f64) -> Number {
+    Number::Float(format!("{value:.*e}", DIGITS - 1).parse().unwrap_or(value))
+}
+
+fn indented(text: impl Display) -> String {
+    format!("    {}", text.to_string().replace('\n', "\n    "))
+}
+
+fn near_ties(f: &mut Formatter, count: usize) -> fmt::Result {
+    match count {
+        0 => Ok(()),
+        _ => writeln!(
+            f,
+            "In {}, a network's best two scores nearly tie: another runtime may pick the other move.",
+            counted(count, "state")
+        ),
+    }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let extent = if self.is_cut { " (not explored past what the properties need)" } else { "" };
+        writeln!(
+            f,
+            "{}, {}{extent}",
+            counted(self.states, "state"),
+            counted(self.transitions, "transition")
+        )?;
+        self.exhausted.map_or(Ok(()), |exhausted| writeln!(f, "Stopped early: {exhausted}."))?;
+        near_ties(f, self.near_ties)?;
+        for Outcome { property, name, answer, .. } in &self.results {
+            writeln!(f, "\n{}{property}", name.as_ref().map(|name| format!("{name}: ")).unwrap_or_default())?;
+            self.answer(f, answer)?;
+        }
+        Ok(())
+    }
+}
+
+impl Report {
+    fn answer(&self, f: &mut Formatter, answer: &Answer) -> fmt::Result {
+        let shown = |datum| shown(datum, self.is_exact);
+        let value = answer.value.as_ref().map_or("undecided".into(), shown);
+        match (&answer.value, answer.bounds) {
+            _ if let Some([least, most]) = &answer.range => {
+                writeln!(f, "  from {} to {}", shown(least), shown(most))
+            }
+            (Some(Datum::Bool(_)), Some(bounds)) => {
+                writeln!(f, "  {value}  (the value is {})", Number::from(bounds))
+            }
+            (None | Some(Datum::Real(Number::Between(_))), Some(bounds)) => {
+                writeln!(f, "  {value}  within {}", interval(bounds))
+            }
+            _ => writeln!(f, "  {value}"),
+        }?;
+        answer.notes.iter().try_for_each(|note| writeln!(f, "  note: {note}"))?;
+        if let Some(trace) = &answer.trace {
+            writeln!(f, "  this play shows it:\n{}", indented(trace))?;
+        }
+        answer.listing.iter().try_for_each(|(state, value)| writeln!(f, "    {state}: {}", shown(value)))?;
+        for (rank, play) in answer.plays.iter().enumerate() {
+            writeln!(
+                f,
+                "  play {}, with probability {}:\n{}",
+                rank + 1,
+                roughly(play.probability),
+                indented(&play.trace)
+            )?;
+        }
+        for (rank, blunder) in answer.blunders.iter().enumerate() {
+            let [cost, loss, visits] = [blunder.cost(), blunder.loss, blunder.visits].map(roughly);
+            writeln!(
+                f,
+                "  blunder {} costs {cost}: `{}` in place of `{}` loses {loss}, {visits} times a play",
+                rank + 1,
+                blunder.played,
+                blunder.best
+            )?;
+            writeln!(f, "{}", indented(&blunder.state))?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Stats {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if let Some(exhausted) = self.exhausted {
+            return writeln!(f, "At least {}. Stopped early: {exhausted}.", counted(self.states, "state"));
+        }
+        let counts = [
+            (self.states, "state"),
+            (self.transitions, "transition"),
+            (self.choices, "choice"),
+            (self.initial_states, "initial state"),
+            (self.dead_ends, "dead end"),
+            (self.variables, "variable"),
+        ];
+        counts.iter().try_for_each(|&(count, noun)| writeln!(f, "{}", counted(count, noun)))?;
+        near_ties(f, self.near_ties)
+    }
+}
+
+impl Sweep {
+    /// A heading, and then a row for each run.
+    fn rows(&self) -> Vec<Vec<String>> {
+        let title = |result: &Outcome| {
+            result
+                .name
+                .clone()
+                .unwrap_or_else(|| result.property.split_whitespace().collect::<Vec<_>>().join(" "))
+        };
+        let titles = self.runs[0].1.results.iter().map(title);
+        let mut rows = vec![self.names.iter().cloned().chain(["states".into()]).chain(titles).collect()];
+        for (values, report) in &self.runs {
+            let cell = |result: &Outcome| match (&result.answer.value, &result.answer.range) {
+                (_, Some([least, most])) => {
+                    format!("from {} to {}", shown(least, report.is_exact), shown(most, report.is_exact))
+                }
+                (Some(value), _) => shown(value, report.is_exact),
+                (None, _) => result
+                    .answer
+                    .bounds
+                    .map_or("undecided".into(), |bounds| format!("undecided {}", interval(bounds))),
+            };
+            rows.push(
+                values
+                    .iter()
+                    .cloned()
+                    .chain([report.states.to_string()])
+                    .chain(report.results.iter().map(cell))
+                    .collect(),
+            );
+        }
+        rows
+    }
+
+    pub fn to_csv(&self) -> String {
+        let (mut writer, mut rows) = (csv::Writer::from_writer(Vec::new()), self.rows());
+        // A spreadsheet would run a title such as `-R=? [ C ]` as a formula.
+        rows[0]
+            .iter_mut()
+            .filter(|title| title.starts_with(['=', '+', '-', '@']))
+            .for_each(|title| title.insert(0, '\''));
+        rows.iter().for_each(|row| writer.write_record(row).expect("all rows are as long"));
+        String::from_utf8(writer.into_inner().expect("memory takes any write")).expect("the cells are text")
+    }
+}
+
+impl Display for Sweep {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.names.is_empty() {
+            return self.runs[0].1.fmt(f);
+        }
+        let rows = self.rows();
+        let widths: Vec<_> = (0..rows[0].len())
+            .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
+            .collect();
+        for row in &rows {
+            let cells: Vec<_> = row
+                .iter()
+                .zip(&widths)
+                .map(|(cell, width)| format!("{cell}{}", " ".repeat(width - cell.chars().count())))
+                .collect();
+            writeln!(f, "{}", cells.join("  ").trim_end())?;
+        }
+        match self.skipped {
+            0 => Ok(()),
+            skipped => writeln!(f, "Stopped early, before {}.", counted(skipped, "more run")),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What players can force, whatever the probabilities are.
+
+use crate::game::Game;
+use crate::{NONE, Value};
+
+/// A game's edges, backwards.
+pub struct Incoming {
+    first: Vec<u32>,
+    choices: Vec<u32>,
+    pub node_of: Vec<u32>,
+}
+
+impl Incoming {
+    pub fn new<V: Value>(game: &Game<V>) -> Self {
+        let mut first = vec![0; game.nodes().len() + 2];
+        game.targets.iter().for_each(|&target| first[target as usize + 2] += 1);
+        (2..first.len()).for_each(|index| first[index] += first[index - 1]);
+        let (mut choices, mut node_of) =
+            (vec![0; game.targets.len()], Vec::with_capacity(game.origins.len()));
+        for node in game.nodes() {
+            for choice in game.choices(node) {
+                node_of.push(node as u32);
+                for &target in game.successors(choice) {
+                    choices[first[target as usize + 1] as usize] = choice as u32;
+                    first[target as usize + 1] += 1;
+                }
+            }
+        }
+        Self { first, choices, node_of }
+    }
+}
+
+/// The nodes from which some choices can be forced to happen with a positive probability.
+pub struct Attractor {
+    /// For each node inside, the choice that brought it in.
+    pub via: Vec<u32>,
+    /// For each choice, whether it is one of those or may lead inside.
+    pub is_hit: Vec<bool>,
+}
+
+impl Attractor {
+    /// A node for which `is_willing` needs one usable choice that is hit; any other needs all to be.
+    pub fn new<V: Value>(
+        (game, incoming): (&Game<V>, &Incoming),
+        is_willing: impl Fn(usize) -> bool,
+        is_usable: impl Fn(usize) -> bool,
+        is_sought: impl Fn(usize) -> bool,
+    ) -> Self {
+        let needed = |node| {
+            if is_willing(node) {
+                1
+            } else {
+                game.choices(node).filter(|&choice| is_usable(choice)).count() as u32
+            }
+        };
+        let mut missing: Vec<_> = game.nodes().map(needed).collect();
+        let mut found = Self { via: vec![NONE; missing.len()], is_hit: vec![false; game.origins.len()] };
+        let mut hit = |choice: usize, queue: &mut Vec<u32>| {
+            if found.is_hit[choice] || !is_usable(choice) {
+                return;
+            }
+            found.is_hit[choice] = true;
+            let node = incoming.node_of[choice] as usize;
+            if missing[node] == 1 {
+                found.via[node] = choice as u32;
+                queue.push(node as u32);
+            }
+            missing[node] = missing[node].saturating_sub(1);
+        };
+        let (mut queue, mut next) = (Vec::new(), 0);
+        game.all_choices().filter(|&choice| is_sought(choice)).for_each(|choice| hit(choice, &mut queue));
+        while let Some(&node) = queue.get(next) {
+            next += 1;
+            let edges = incoming.first[node as usize] as usize..incoming.first[node as usize + 1] as usize;
+            incoming.choices[edges].iter().for_each(|&choice| hit(choice as usize, &mut queue));
+        }
+        found
+    }
+
+    #[inline]
+    pub fn contains(&self, node: usize) -> bool {
+        self.via[node] != NONE
+    }
+
+    /// A choice that leads inside if the node is there, and that stays outside if it is not.
+    fn pick<V: Value>(&self, game: &Game<V>, node: usize) -> u32 {
+        let outside =
+            || game.choices(node).find(|&choice| !self.is_hit[choice]).unwrap_or(game.choices(node).start);
+        if self.contains(node) { self.via[node] } else { outside() as u32 }
+    }
+}
+
+/// Where a player wins with probability 1, and how each node's owner should play.
+pub struct Verdict {
+    pub wins: Vec<bool>,
+    pub picks: Vec<u32>,
+}
+
+/// The player wins if no bad choice is ever taken.
+pub fn safe<V: Value>(arena: (&Game<V>, &Incoming), player: bool, is_bad: impl Fn(usize) -> bool) -> Verdict {
+    let game = arena.0;
+    let lost = Attractor::new(arena, |node| game.maximises[node] != player, |_| true, is_bad);
+    Verdict {
+        wins: game.nodes().map(|node| !lost.contains(node)).collect(),
+        picks: game.nodes().map(|node| lost.pick(game, node)).collect(),
+    }
+}
+
+/// The player wins if no bad choice is ever taken, and good ones are for as long as the play is inside.
+pub fn almost_sure<V: Value>(
+    arena: (&Game<V>, &Incoming),
+    player: bool,
+    is_bad: impl Fn(usize) -> bool,
+    is_good: impl Fn(usize) -> bool,
+) -> Verdict {
+    let (game, incoming) = arena;
+    let mut verdict = Verdict { wins: vec![true; game.nodes().len()], picks: vec![NONE; game.nodes().len()] };
+    loop {
+        let is_losing = |choice| is_bad(choice) || !verdict.wins[incoming.node_of[choice] as usize];
+        let lost = Attractor::new(arena, |node| game.maximises[node] != player, |_| true, is_losing);
+        let is_usable =
+            |choice: usize| !lost.is_hit[choice] && !lost.contains(incoming.node_of[choice] as usize);
+        let alive = Attractor::new(arena, |node| game.maximises[node] == player, is_usable, &is_good);
+        let mut is_stable = true;
+        for node in game.nodes() {
+            if verdict.wins[node] {
+                verdict.picks[node] =
+                    if lost.contains(node) { lost.via[node] } else { alive.pick(game, node) };
+                verdict.wins[node] = alive.contains(node);
+                is_stable &= alive.contains(node) || lost.contains(node);
+            }
+        }
+        if is_stable {
+            return verdict;
+        }
+    }
+}
+
+/// For each node, a choice such that every play leaves the game. `NONE` where there is no way out.
+pub fn ways_out<V: Value>(game: &Game<V>) -> Vec<u32> {
+    Attractor::new((game, &Incoming::new(game)), |_| true, |_| true, |choice| game.extra(choice).leaks()).via
+}

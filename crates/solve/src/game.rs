@@ -1,0 +1,149 @@
+//! One component as a game of its own, with the solved states around it folded into its choices.
+
+use std::ops::Range;
+
+use crate::Value;
+use crate::value::Scalar;
+
+/// What a choice does besides moving within the game.
+#[derive(Clone)]
+pub struct Extra<V: Value> {
+    pub reward: V,
+    /// The probability of leaving, and the mean value of the states outside that it leaves for.
+    pub leak: V::Weight,
+    pub exit: V,
+}
+
+impl<V: Value> Extra<V> {
+    pub fn earning(reward: V) -> Self {
+        Self { reward, leak: Scalar::NOUGHT, exit: V::constant(0.0) }
+    }
+
+    pub fn leaving_for(exit: V) -> Self {
+        Self { reward: V::constant(0.0), leak: Scalar::UNIT, exit }
+    }
+
+    #[inline]
+    pub fn leaks(&self) -> bool {
+        self.leak > Scalar::NOUGHT
+    }
+}
+
+pub struct Game<V: Value> {
+    pub maximises: Vec<bool>,
+    pub first_choice: Vec<u32>,
+    pub first_edge: Vec<u32>,
+    /// For each choice, an index into `extras`. Most choices share the first, which does nothing.
+    pub extra_of: Vec<u32>,
+    /// For each choice, what its maker calls it.
+    pub origins: Vec<u32>,
+    pub targets: Vec<u32>,
+    pub weights: Vec<V::Weight>,
+    pub extras: Vec<Extra<V>>,
+    /// The most roundings that went into the weights of one choice.
+    pub widest: usize,
+}
+
+impl<V: Value> Game<V> {
+    pub fn new(nodes: usize, choices: usize, edges: usize) -> Self {
+        let starting_at_zero = |count: usize| {
+            let mut starts = Vec::with_capacity(count + 1);
+            starts.push(0);
+            starts
+        };
+        Self {
+            maximises: Vec::with_capacity(nodes),
+            first_choice: starting_at_zero(nodes),
+            first_edge: starting_at_zero(choices),
+            extra_of: Vec::with_capacity(choices),
+            origins: Vec::with_capacity(choices),
+            targets: Vec::with_capacity(edges),
+            weights: Vec::with_capacity(edges),
+            extras: vec![Extra::earning(V::constant(0.0))],
+            widest: 1,
+        }
+    }
+
+    #[inline]
+    pub fn push_edge(&mut self, target: u32, weight: V::Weight) {
+        self.targets.push(target);
+        self.weights.push(weight);
+    }
+
+    /// Makes a choice of the edges pushed since the last one.
+    #[inline]
+    pub fn end_choice(&mut self, origin: u32, extra: Extra<V>) {
+        let is_plain = !extra.leaks() && extra.reward.is(0.0);
+        self.extra_of.push(if is_plain { 0 } else { self.extras.len() as u32 });
+        self.extras.extend((!is_plain).then_some(extra));
+        self.origins.push(origin);
+        self.first_edge.push(self.targets.len() as u32);
+    }
+
+    #[inline]
+    pub fn end_node(&mut self, maximises: bool) {
+        self.maximises.push(maximises);
+        self.first_choice.push(self.origins.len() as u32);
+    }
+
+    #[inline]
+    pub fn nodes(&self) -> Range<usize> {
+        0..self.maximises.len()
+    }
+
+    #[inline]
+    pub fn all_choices(&self) -> Range<usize> {
+        0..self.origins.len()
+    }
+
+    #[inline]
+    pub fn choices(&self, node: usize) -> Range<usize> {
+        self.first_choice[node] as usize..self.first_choice[node + 1] as usize
+    }
+
+    #[inline]
+    pub fn edges(&self, choice: usize) -> Range<usize> {
+        self.first_edge[choice] as usize..self.first_edge[choice + 1] as usize
+    }
+
+    #[inline]
+    pub fn successors(&self, choice: usize) -> &[u32] {
+        &self.targets[self.edges(choice)]
+    }
+
+    #[inline]
+    pub fn outcomes(&self, choice: usize) -> impl Iterator<Item = (usize, &V::Weight)> {
+        self.successors(choice).iter().map(|&target| target as usize).zip(&self.weights[self.edges(choice)])
+    }
+
+    #[inline]
+    pub fn extra(&self, choice: usize) -> &Extra<V> {
+        &self.extras[self.extra_of[choice] as usize]
+    }
+
+    pub fn is_chain(&self) -> bool {
+        self.origins.len() == self.maximises.len()
+    }
+
+    /// Whether the player who maximises (or minimises) ever has a choice.
+    pub fn has_player(&self, maximiser: bool) -> bool {
+        self.nodes().any(|node| self.maximises[node] == maximiser && self.choices(node).len() > 1)
+    }
+
+    /// A choice's value, given those of the nodes.
+    pub fn worth(&self, choice: usize, values: &[V]) -> V {
+        let extra = self.extra(choice);
+        let inside = self.outcomes(choice).map(|(target, weight)| (weight, &values[target]));
+        V::mean(inside.chain(extra.leaks().then_some((&extra.leak, &extra.exit)))).1.plus(&extra.reward)
+    }
+
+    /// The choice that guarantees the most to a node's owner, with its value.
+    pub fn greedy(&self, node: usize, values: &[V]) -> (usize, V) {
+        let worths = self.choices(node).map(|choice| (choice, self.worth(choice, values)));
+        let best =
+            worths.reduce(
+                |best, next| if next.1.promises_more(&best.1, self.maximises[node]) { next } else { best },
+            );
+        best.expect("every node has a choice")
+    }
+}

@@ -1,0 +1,91 @@
+//! The best mean reward per step in one end component, in which one player makes all the choices.
+
+use playproof_base::Bounds;
+
+use crate::attract::{Attractor, Incoming};
+use crate::eliminate::{Effort, GaveUp, eliminate};
+use crate::game::Game;
+use crate::improve::{magnitude, switch};
+use crate::value::{Scalar, slack};
+use crate::{Components, Value};
+
+/// A step goes only this share of the way, which keeps a periodic game from oscillating.
+pub const DAMPING: f64 = 0.9;
+
+/// For any `bias`, the mean lies between the least and the most that one step adds to it. Takes that
+/// step, and narrows `mean`.
+pub fn step(game: &Game<Bounds>, bias: &mut Vec<f64>, mean: &mut Bounds) {
+    let (mut added, mut next) =
+        (Bounds { low: f64::INFINITY, high: f64::NEG_INFINITY }, Vec::with_capacity(bias.len()));
+    let relative = slack(game.widest);
+    for node in game.nodes() {
+        // Differences of the bias are smaller than the bias, and so are their rounding errors.
+        let change = |choice: usize| {
+            let (mut sum, mut size) = (0.0, 0.0);
+            for (target, weight) in game.outcomes(choice) {
+                let term = weight * (bias[target] - bias[node]);
+                (sum, size) = (sum + term, size + term.abs());
+            }
+            let reward = game.extra(choice).reward;
+            let error = (size + reward.magnitude()) * relative + 1e-280;
+            Bounds { low: reward.low + sum - error, high: reward.high + sum + error }
+        };
+        let best = game.choices(node).map(change).reduce(|a, b| a.best(&b, game.maximises[node]));
+        let best = best.expect("every node has a choice");
+        added = added.hull(best);
+        next.push(bias[node] + DAMPING * best.middle());
+    }
+    let origin = next[0];
+    next.iter_mut().for_each(|value| *value -= origin);
+    (*bias, *mean) = (next, mean.meet(added));
+}
+
+/// The best mean and its bias, by policy iteration. Advantages below `noise` times the bias are ignored.
+pub fn optimise<V: Value>(
+    game: &Game<V>,
+    rewards: &[V::Weight],
+    noise: &V::Weight,
+    effort: &mut Effort,
+) -> Result<(V::Weight, Vec<V::Weight>), GaveUp> {
+    let (incoming, player) = (Incoming::new(game), game.has_player(true));
+    let (mut picks, mut switched) = (game.first_choice[..game.nodes().len()].to_vec(), Vec::new());
+    let mut home = 0;
+    loop {
+        // A cycle through a switched node is better than the old one.
+        let is_recurrent = recurrent(game, &picks);
+        home = switched
+            .into_iter()
+            .chain([home])
+            .chain(game.nodes())
+            .find(|&node| is_recurrent[node])
+            .expect("a chain has a bottom");
+        let is_picked = |choice: usize| picks[incoming.node_of[choice] as usize] == choice as u32;
+        let arrives =
+            Attractor::new((game, &incoming), |_| true, is_picked, |choice| choice == picks[home] as usize);
+        let is_settled =
+            |choice: usize| is_picked(choice) && arrives.contains(incoming.node_of[choice] as usize);
+        picks = Attractor::new((game, &incoming), |_| true, |_| true, is_settled).via;
+        let sums =
+            eliminate(game, &picks, Some(home), |choice| [rewards[choice].clone(), Scalar::UNIT], effort)?
+                .sums;
+        let mean = sums[home][0].clone() / &sums[home][1];
+        let bias: Vec<_> =
+            sums.iter().map(|[earned, steps]| earned.clone() - &(mean.clone() * steps)).collect();
+        switched =
+            switch(game, player, (rewards, &bias), |node| magnitude(&sums[node][0]) * noise, &mut picks);
+        if switched.is_empty() {
+            return Ok((mean, bias));
+        }
+    }
+}
+
+fn recurrent<V: Value>(game: &Game<V>, picks: &[u32]) -> Vec<bool> {
+    let successors = |node: u32| game.successors(picks[node as usize] as usize);
+    let numbers = Components::number(picks.len(), successors);
+    let mut is_bottom = vec![true; picks.len()];
+    for (node, &number) in numbers.iter().enumerate() {
+        is_bottom[number as usize] &=
+            successors(node as u32).iter().all(|&target| numbers[target as usize] == number);
+    }
+    numbers.iter().map(|&number| is_bottom[number as usize]).collect()
+}
