@@ -20,6 +20,21 @@ pub fn with_capacity<T>(len: usize, budget: &Budget) -> Result<Vec<T>, Exhausted
     Ok(items)
 }
 
+/// Zeros, which cost nothing until they are written.
+pub fn zeroed(len: usize, budget: &Budget) -> Result<Vec<u32>, Exhausted> {
+    budget.afford(len.saturating_mul(size_of::<u32>()))?;
+    let items = vec![0; len];
+    prefer_huge_pages(&items);
+    Ok(items)
+}
+
+/// Room for `len` items that the budget has been asked for already.
+pub fn reserved<T>(len: usize) -> Vec<T> {
+    let items = Vec::with_capacity(len);
+    prefer_huge_pages(&items);
+    items
+}
+
 /// Makes room for `extra` more items in an array that keeps growing.
 ///
 /// Capacity that is never written costs only address space, while each move splits huge pages. So a

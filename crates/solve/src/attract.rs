@@ -1,17 +1,79 @@
 //! What players can force, whatever the probabilities are.
 
+use std::cell::OnceCell;
+
+use fixedbitset::FixedBitSet;
+
 use crate::game::Game;
 use crate::{NONE, Value};
 
-/// A game's edges, backwards.
-pub struct Incoming {
+/// Passes over the nodes in their order, before the edges are reversed.
+const FORWARD_PASSES: usize = 6;
+
+/// A game, with its edges reversed once that is needed.
+pub struct Arena<'a, V: Value> {
+    pub game: &'a Game<V>,
+    incoming: OnceCell<Incoming>,
+}
+
+impl<'a, V: Value> Arena<'a, V> {
+    pub fn new(game: &'a Game<V>) -> Self {
+        Self { game, incoming: OnceCell::new() }
+    }
+
+    fn incoming(&self) -> &Incoming {
+        self.incoming.get_or_init(|| Incoming::new(self.game))
+    }
+
+    #[inline]
+    pub fn node_of(&self, choice: usize) -> usize {
+        self.incoming().node_of[choice] as usize
+    }
+
+    /// The `via` of an [`Attractor`], if a few passes show that it has every node. That is the usual
+    /// case, and successors mostly come first, so this spares the largest games their reversed edges.
+    pub fn attracts_all(
+        &self,
+        is_willing: impl Fn(usize) -> bool,
+        is_sought: impl Fn(usize) -> bool,
+    ) -> Option<Vec<u32>> {
+        let (game, mut outside) = (self.game, self.game.nodes().len());
+        let (mut via, mut is_inside) = (vec![NONE; outside], FixedBitSet::with_capacity(outside));
+        for _ in 0..FORWARD_PASSES {
+            let before = outside;
+            for node in game.nodes() {
+                if is_inside.contains(node) {
+                    continue;
+                }
+                let is_hit = |&choice: &usize| {
+                    is_sought(choice)
+                        || game.successors(choice).iter().any(|&target| is_inside.contains(target as usize))
+                };
+                let mut choices = game.choices(node);
+                if let Some(choice) = choices.find(is_hit).filter(|&first| {
+                    is_willing(node)
+                        || first == game.choices(node).start && choices.all(|choice| is_hit(&choice))
+                }) {
+                    (via[node], outside) = (choice as u32, outside - 1);
+                    is_inside.insert(node);
+                }
+            }
+            if outside == 0 || outside == before {
+                break;
+            }
+        }
+        (outside == 0).then_some(via)
+    }
+}
+
+struct Incoming {
     first: Vec<u32>,
     choices: Vec<u32>,
-    pub node_of: Vec<u32>,
+    node_of: Vec<u32>,
 }
 
 impl Incoming {
-    pub fn new<V: Value>(game: &Game<V>) -> Self {
+    fn new<V: Value>(game: &Game<V>) -> Self {
         let mut first = vec![0; game.nodes().len() + 2];
         game.targets.iter().for_each(|&target| first[target as usize + 2] += 1);
         (2..first.len()).for_each(|index| first[index] += first[index - 1]);
@@ -41,11 +103,12 @@ pub struct Attractor {
 impl Attractor {
     /// A node for which `is_willing` needs one usable choice that is hit; any other needs all to be.
     pub fn new<V: Value>(
-        (game, incoming): (&Game<V>, &Incoming),
+        arena: &Arena<V>,
         is_willing: impl Fn(usize) -> bool,
         is_usable: impl Fn(usize) -> bool,
         is_sought: impl Fn(usize) -> bool,
     ) -> Self {
+        let (game, incoming) = (arena.game, arena.incoming());
         let needed = |node| {
             if is_willing(node) {
                 1
@@ -96,9 +159,21 @@ pub struct Verdict {
     pub picks: Vec<u32>,
 }
 
+fn lost_everywhere<V: Value>(
+    arena: &Arena<V>,
+    player: bool,
+    is_bad: impl Fn(usize) -> bool,
+) -> Option<Verdict> {
+    let picks = arena.attracts_all(|node| arena.game.maximises[node] != player, is_bad)?;
+    Some(Verdict { wins: vec![false; picks.len()], picks })
+}
+
 /// The player wins if no bad choice is ever taken.
-pub fn safe<V: Value>(arena: (&Game<V>, &Incoming), player: bool, is_bad: impl Fn(usize) -> bool) -> Verdict {
-    let game = arena.0;
+pub fn safe<V: Value>(arena: &Arena<V>, player: bool, is_bad: impl Fn(usize) -> bool) -> Verdict {
+    let game = arena.game;
+    if let Some(lost) = lost_everywhere(arena, player, &is_bad) {
+        return lost;
+    }
     let lost = Attractor::new(arena, |node| game.maximises[node] != player, |_| true, is_bad);
     Verdict {
         wins: game.nodes().map(|node| !lost.contains(node)).collect(),
@@ -108,18 +183,20 @@ pub fn safe<V: Value>(arena: (&Game<V>, &Incoming), player: bool, is_bad: impl F
 
 /// The player wins if no bad choice is ever taken, and good ones are for as long as the play is inside.
 pub fn almost_sure<V: Value>(
-    arena: (&Game<V>, &Incoming),
+    arena: &Arena<V>,
     player: bool,
     is_bad: impl Fn(usize) -> bool,
     is_good: impl Fn(usize) -> bool,
 ) -> Verdict {
-    let (game, incoming) = arena;
+    let game = arena.game;
+    if let Some(lost) = lost_everywhere(arena, player, &is_bad) {
+        return lost;
+    }
     let mut verdict = Verdict { wins: vec![true; game.nodes().len()], picks: vec![NONE; game.nodes().len()] };
     loop {
-        let is_losing = |choice| is_bad(choice) || !verdict.wins[incoming.node_of[choice] as usize];
+        let is_losing = |choice| is_bad(choice) || !verdict.wins[arena.node_of(choice)];
         let lost = Attractor::new(arena, |node| game.maximises[node] != player, |_| true, is_losing);
-        let is_usable =
-            |choice: usize| !lost.is_hit[choice] && !lost.contains(incoming.node_of[choice] as usize);
+        let is_usable = |choice: usize| !lost.is_hit[choice] && !lost.contains(arena.node_of(choice));
         let alive = Attractor::new(arena, |node| game.maximises[node] == player, is_usable, &is_good);
         let mut is_stable = true;
         for node in game.nodes() {
@@ -138,5 +215,5 @@ pub fn almost_sure<V: Value>(
 
 /// For each node, a choice such that every play leaves the game. `NONE` where there is no way out.
 pub fn ways_out<V: Value>(game: &Game<V>) -> Vec<u32> {
-    Attractor::new((game, &Incoming::new(game)), |_| true, |_| true, |choice| game.extra(choice).leaks()).via
+    Attractor::new(&Arena::new(game), |_| true, |_| true, |choice| game.extra(choice).leaks()).via
 }

@@ -26,7 +26,7 @@ impl Components {
         let (mut marks, mut numbers, mut count) = (vec![0; nodes], vec![0; nodes], 0);
         for root in 0..nodes as u32 {
             search.start(root, &mut marks);
-            while search.next(&mut marks, DONE, &successors, &mut component) {
+            while search.next(&mut marks, DONE, |node| (successors(node), |_| true), &mut component) {
                 component.iter().for_each(|&node| numbers[node as usize] = count);
                 count += 1;
             }
@@ -43,20 +43,22 @@ impl Components {
         }
     }
 
-    /// Finds the next component below the start, with successors mostly first. Nodes from `done_from`
+    /// Finds the next component below the start, given each node's targets and which of them to follow. Nodes from `done_from`
     /// on count as done, whatever their marks.
     #[inline]
-    pub(crate) fn next<'a>(
+    pub(crate) fn next<'a, F: Fn(usize) -> bool>(
         &mut self,
         marks: &mut [u32],
         done_from: u32,
-        successors: impl Fn(u32) -> &'a [u32],
+        successors: impl Fn(u32) -> (&'a [u32], F),
         component: &mut Vec<u32>,
     ) -> bool {
         'frames: while let Some(frame) = self.frames.last_mut() {
             let node = frame.node as usize;
-            for &target in &successors(frame.node)[frame.next as usize..] {
-                let mark = if target >= done_from { DONE } else { marks[target as usize] };
+            let (targets, is_followed) = successors(frame.node);
+            for &target in &targets[frame.next as usize..] {
+                let is_done = target >= done_from || !is_followed(frame.next as usize);
+                let mark = if is_done { DONE } else { marks[target as usize] };
                 if mark == 0 {
                     self.start(target, marks);
                     continue 'frames;

@@ -41,6 +41,11 @@ impl<'a> Effort<'a> {
         Self { left, budget, unchecked: 0 }
     }
 
+    /// Another method may need less.
+    pub fn afford(&self, bytes: usize) -> Result<(), GaveUp> {
+        self.budget.afford(bytes).map_err(|_| GaveUp::Tired)
+    }
+
     #[inline]
     pub fn spend(&mut self, work: usize) -> Result<(), GaveUp> {
         self.left = self.left.checked_sub(work).ok_or(GaveUp::Tired)?;
@@ -75,7 +80,7 @@ pub fn eliminate<V: Value, const K: usize>(
     effort: &mut Effort,
 ) -> Result<Solved<V::Weight, K>, GaveUp> {
     effort.spend(4 * COST * picks.len())?;
-    effort.budget.afford(FOOTPRINT * picks.len()).map_err(|_| GaveUp::Tired)?;
+    effort.afford(FOOTPRINT * picks.len())?;
     let (mut rows, mut sources) = (Vec::with_capacity(picks.len()), vec![BTreeSet::new(); picks.len()]);
     for (node, &pick) in picks.iter().enumerate() {
         let choice = pick as usize;

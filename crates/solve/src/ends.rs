@@ -1,6 +1,6 @@
 //! End components: the sets of nodes in which a play can stay forever.
 
-use crate::attract::{Attractor, Incoming};
+use crate::attract::{Arena, Attractor};
 use crate::game::{Extra, Game};
 use crate::value::Scalar;
 use crate::{Components, NONE, Value};
@@ -19,17 +19,27 @@ pub struct Ends {
 }
 
 impl Ends {
-    pub fn new<V: Value>(arena: (&Game<V>, &Incoming), is_allowed: impl Fn(usize) -> bool) -> Self {
-        let (game, incoming) = arena;
+    pub fn none<V: Value>(game: &Game<V>) -> Self {
+        Self {
+            members: Vec::new(),
+            end_of: vec![NONE; game.nodes().len()],
+            is_inner: vec![false; game.origins.len()],
+        }
+    }
+
+    pub fn new<V: Value>(arena: &Arena<V>, is_allowed: impl Fn(usize) -> bool) -> Self {
+        let game = arena.game;
+        if arena.attracts_all(|_| false, |choice| game.extra(choice).leaks() || !is_allowed(choice)).is_some()
+        {
+            return Self::none(game);
+        }
         let mut is_inner: Vec<_> =
             game.all_choices().map(|choice| !game.extra(choice).leaks() && is_allowed(choice)).collect();
-        let mut ends =
-            Self { members: Vec::new(), end_of: vec![NONE; game.nodes().len()], is_inner: Vec::new() };
         let numbers = loop {
             let doomed = Attractor::new(arena, |_| false, |_| true, |choice| !is_inner[choice]);
             is_inner = doomed.is_hit.iter().map(|is_hit| !is_hit).collect();
             if !is_inner.contains(&true) {
-                return Self { is_inner, ..ends };
+                return Self::none(game);
             }
             let (mut first, mut targets) = (vec![0], Vec::new());
             for node in game.nodes() {
@@ -45,7 +55,7 @@ impl Ends {
             });
             let mut is_stable = true;
             for (choice, is_inner) in is_inner.iter_mut().enumerate().filter(|(_, is_inner)| **is_inner) {
-                let own = numbers[incoming.node_of[choice] as usize];
+                let own = numbers[arena.node_of(choice)];
                 *is_inner = game.successors(choice).iter().all(|&target| numbers[target as usize] == own);
                 is_stable &= *is_inner;
             }
@@ -53,7 +63,7 @@ impl Ends {
                 break numbers;
             }
         };
-        let mut end_of_number = vec![NONE; numbers.len()];
+        let (mut ends, mut end_of_number) = (Self::none(game), vec![NONE; numbers.len()]);
         for node in game.nodes().filter(|&node| game.choices(node).any(|choice| is_inner[choice])) {
             let end = &mut end_of_number[numbers[node] as usize];
             if *end == NONE {
@@ -137,9 +147,9 @@ impl Ends {
 
     /// Completes picks for the nodes of the components: the others walk to the node that has one, and
     /// where none has, all stay.
-    pub fn spread<V: Value>(&self, arena: (&Game<V>, &Incoming), picks: &mut [u32]) {
-        let (game, incoming) = arena;
-        let is_picked = |choice: usize| picks[incoming.node_of[choice] as usize] == choice as u32;
+    pub fn spread<V: Value>(&self, arena: &Arena<V>, picks: &mut [u32]) {
+        let game = arena.game;
+        let is_picked = |choice: usize| picks[arena.node_of(choice)] == choice as u32;
         let is_usable = |choice: usize| self.is_inner[choice] || is_picked(choice);
         let walk = Attractor::new(arena, |_| true, is_usable, is_picked);
         for node in game.nodes().filter(|&node| self.end_of[node] != NONE) {

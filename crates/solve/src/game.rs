@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use playproof_base::memory;
+
 use crate::Value;
 use crate::value::Scalar;
 
+const RECENT: usize = 128;
+
 /// What a choice does besides moving within the game.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Extra<V: Value> {
     pub reward: V,
     /// The probability of leaving, and the mean value of the states outside that it leaves for.
@@ -33,32 +37,38 @@ pub struct Game<V: Value> {
     pub maximises: Vec<bool>,
     pub first_choice: Vec<u32>,
     pub first_edge: Vec<u32>,
-    /// For each choice, an index into `extras`. Most choices share the first, which does nothing.
+    /// For each choice, an index into `extras`. The first does nothing.
     pub extra_of: Vec<u32>,
     /// For each choice, what its maker calls it.
     pub origins: Vec<u32>,
     pub targets: Vec<u32>,
+    /// For each edge, an index into `weights`.
+    pub weight_of: Vec<u32>,
     pub weights: Vec<V::Weight>,
     pub extras: Vec<Extra<V>>,
     /// The most roundings that went into the weights of one choice.
     pub widest: usize,
+    /// By a hash, the latest of the weights and of the extras. Most are equal to a recent one.
+    pub recent: [[u32; RECENT]; 2],
 }
 
 impl<V: Value> Game<V> {
     pub fn new(nodes: usize, choices: usize, edges: usize) -> Self {
         let starting_at_zero = |count: usize| {
-            let mut starts = Vec::with_capacity(count + 1);
+            let mut starts = memory::reserved(count + 1);
             starts.push(0);
             starts
         };
         Self {
-            maximises: Vec::with_capacity(nodes),
+            maximises: memory::reserved(nodes),
             first_choice: starting_at_zero(nodes),
             first_edge: starting_at_zero(choices),
-            extra_of: Vec::with_capacity(choices),
-            origins: Vec::with_capacity(choices),
-            targets: Vec::with_capacity(edges),
-            weights: Vec::with_capacity(edges),
+            extra_of: memory::reserved(choices),
+            origins: memory::reserved(choices),
+            targets: memory::reserved(edges),
+            weight_of: memory::reserved(edges),
+            weights: Vec::new(),
+            recent: [[0; RECENT]; 2],
             extras: vec![Extra::earning(V::constant(0.0))],
             widest: 1,
         }
@@ -67,15 +77,17 @@ impl<V: Value> Game<V> {
     #[inline]
     pub fn push_edge(&mut self, target: u32, weight: V::Weight) {
         self.targets.push(target);
-        self.weights.push(weight);
+        let hash = weight.approximately().to_bits();
+        self.weight_of.push(shared(&mut self.weights, &mut self.recent[0], weight, hash));
     }
 
     /// Makes a choice of the edges pushed since the last one.
     #[inline]
     pub fn end_choice(&mut self, origin: u32, extra: Extra<V>) {
-        let is_plain = !extra.leaks() && extra.reward.is(0.0);
-        self.extra_of.push(if is_plain { 0 } else { self.extras.len() as u32 });
-        self.extras.extend((!is_plain).then_some(extra));
+        let hash = (extra.reward.enclosure().high
+            + extra.leak.approximately() * (0.7 + extra.exit.enclosure().high))
+            .to_bits();
+        self.extra_of.push(shared(&mut self.extras, &mut self.recent[1], extra, hash));
         self.origins.push(origin);
         self.first_edge.push(self.targets.len() as u32);
     }
@@ -113,12 +125,18 @@ impl<V: Value> Game<V> {
 
     #[inline]
     pub fn outcomes(&self, choice: usize) -> impl Iterator<Item = (usize, &V::Weight)> {
-        self.successors(choice).iter().map(|&target| target as usize).zip(&self.weights[self.edges(choice)])
+        self.edges(choice)
+            .map(|edge| (self.targets[edge] as usize, &self.weights[self.weight_of[edge] as usize]))
     }
 
     #[inline]
     pub fn extra(&self, choice: usize) -> &Extra<V> {
         &self.extras[self.extra_of[choice] as usize]
+    }
+
+    /// The largest relative width of an exit.
+    pub fn inherited_width(&self) -> f64 {
+        self.extras.iter().map(|extra| extra.exit.enclosure().relative_width()).fold(0.0, f64::max)
     }
 
     pub fn is_chain(&self) -> bool {
@@ -146,4 +164,15 @@ impl<V: Value> Game<V> {
             );
         best.expect("every node has a choice")
     }
+}
+
+/// The index of `item`, which is added unless a recent one is equal.
+#[inline]
+fn shared<T: PartialEq>(items: &mut Vec<T>, recent: &mut [u32; RECENT], item: T, hash: u64) -> u32 {
+    let index = &mut recent[(hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32 ^ hash >> 52) as usize % RECENT];
+    if items.get(*index as usize) != Some(&item) {
+        *index = items.len() as u32;
+        items.push(item);
+    }
+    *index
 }

@@ -85,6 +85,12 @@ impl Shapes {
         &self.floats[choice.weights()]
     }
 
+    /// The probability of each of a shape's targets, and more after those.
+    #[inline]
+    pub(crate) fn floats_from(&self, shape: ShapeId) -> &[f64] {
+        &self.floats[self.choices(shape)[0].first_weight..]
+    }
+
     /// Exact, if all shapes are.
     pub fn probabilities(&self, choice: Choice) -> impl Iterator<Item = Number> {
         choice.weights().map(|index| match &self.rationals {
@@ -156,7 +162,7 @@ impl Graph {
         self.stream.len() - self.states()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, state: u32) -> Row<'_> {
         let start = |state: usize| self.blocks[state / BLOCK] + self.offsets[state] as usize;
         let row = &self.stream[start(state as usize)..start(state as usize + 1)];

@@ -1,146 +1,234 @@
-//! Interval iteration: Gauss-Seidel sweeps that narrow sound bounds from both sides.
+//! Gauss-Seidel sweeps over a game with one fixed point.
+//!
+//! Interval iteration narrows sound bounds from both sides. Where that is slow, extrapolation finds the
+//! fixed points of two games that are pushed a little up and a little down. Those are only guesses, until
+//! one step of the true game is seen to move both inwards, which proves that they are bounds.
 
 use playproof_base::Bounds;
 
+use crate::accelerate::{self, Extrapolation};
+use crate::bellman::{BLUR, Bellman};
 use crate::eliminate::{Effort, GaveUp};
 use crate::game::Game;
-use crate::graph::TINY;
-use crate::value::slack;
 
-/// Absolute error, as a share of the largest value, from probabilities too small to be stored.
-const BLUR: f64 = TINY * 1e20;
+/// Interval iteration counts as fast while this many sweeps halve the widths.
+const SWEEPS_TO_HALVE: usize = 6;
+/// A first guess at the steps of a play, each of which adds the push to the width.
+const LIKELY_STEPS: f64 = 1000.0;
+/// Extrapolation starts afresh after this many rounds, in case it has stalled.
+const ROUNDS: usize = 40;
 
-/// Bounds on the nodes of a game with one fixed point.
 pub struct Iteration<'a> {
     game: &'a Game<Bounds>,
-    /// For each of the game's extras, the reward plus what leaving contributes.
-    pub gains: Vec<Bounds>,
-    pub values: Vec<Bounds>,
+    pub bellman: Bellman,
+    /// Sound bounds for the nodes, and then the gains.
+    slots: Vec<Bounds>,
     /// Holds every value.
     hull: Bounds,
     largest_gain: f64,
     has_both_signs: bool,
+    /// Where extrapolation has got to.
+    guess: Vec<Bounds>,
+    push: f64,
+}
+
+/// What is added to a step at each end.
+#[derive(Clone, Copy)]
+pub struct Margin {
+    relative: f64,
+    absolute: f64,
+}
+
+impl Margin {
+    #[inline(always)]
+    pub fn of(self, value: f64) -> f64 {
+        value.abs() * self.relative + self.absolute
+    }
+
+    #[inline(always)]
+    fn around(self, value: Bounds) -> Bounds {
+        Bounds { low: value.low - self.of(value.low), high: value.high + self.of(value.high) }
+    }
 }
 
 impl<'a> Iteration<'a> {
     pub fn new(game: &'a Game<Bounds>) -> Self {
-        let (mut rewards, mut hull) = (Bounds::ZERO, None::<Bounds>);
-        let mut gains = Vec::with_capacity(game.extras.len());
-        for extra in &game.extras {
-            rewards = rewards.hull(extra.reward);
-            if extra.leaks() {
-                hull = Some(hull.unwrap_or(extra.exit).hull(extra.exit));
-            }
-            let error = extra.leak * slack(game.widest) + if extra.leaks() { BLUR } else { 0.0 };
-            let leak = Bounds { low: (extra.leak - error).max(0.0), high: extra.leak + error };
-            let mut leaving = leak * extra.exit;
-            // Rounding outwards must not cross zero.
-            leaving = leaving.meet(extra.exit.hull(Bounds::ZERO));
-            gains.push(extra.reward + leaving);
-        }
-        let mut hull = hull.unwrap_or(Bounds::ANY);
-        let all_gains = gains.iter().fold(Bounds::ZERO, |all, &gain| all.hull(gain));
-        if rewards.low < 0.0 {
-            hull.low = f64::NEG_INFINITY;
-        }
-        if rewards.high > 0.0 {
-            hull.high = f64::INFINITY;
-        }
-        let has_both_signs = hull.low < 0.0 && hull.high > 0.0 && all_gains.low < 0.0 && all_gains.high > 0.0;
-        if !has_both_signs {
-            hull = hull.meet(Bounds {
-                low: if all_gains.low < 0.0 { hull.low } else { 0.0 },
-                high: if all_gains.high > 0.0 { hull.high } else { 0.0 },
-            });
-        }
+        let bellman = Bellman::new(game);
+        let exits = game.extras.iter().filter(|extra| extra.leaks()).map(|extra| extra.exit);
+        let mut hull = exits.reduce(Bounds::hull).unwrap_or(Bounds::ANY);
+        let rewards = game.extras.iter().fold(Bounds::ZERO, |all, extra| all.hull(extra.reward));
+        let gains = bellman.gains.iter().copied().fold(Bounds::ZERO, Bounds::hull);
+        hull.low = if rewards.low < 0.0 { f64::NEG_INFINITY } else { hull.low };
+        hull.high = if rewards.high > 0.0 { f64::INFINITY } else { hull.high };
+        hull.low = if gains.low >= 0.0 { hull.low.max(0.0) } else { hull.low };
+        hull.high = if gains.high <= 0.0 { hull.high.min(0.0) } else { hull.high };
+        let (slots, has_both_signs) =
+            (bellman.slots(game.nodes().map(|_| hull)), gains.low < 0.0 && gains.high > 0.0);
         Self {
             game,
-            gains,
-            values: vec![hull; game.nodes().len()],
+            bellman,
+            slots,
             hull,
-            largest_gain: all_gains.magnitude(),
+            largest_gain: gains.magnitude(),
             has_both_signs,
+            guess: Vec::new(),
+            push: f64::INFINITY,
         }
     }
 
-    pub fn is_within(&self, tolerance: f64) -> bool {
-        self.values.iter().all(|value| value.relative_width() <= tolerance)
+    pub fn into_values(mut self) -> Vec<Bounds> {
+        self.slots.truncate(self.game.nodes().len());
+        self.slots
     }
 
-    /// Whether [`Self::step`] is sound on this value: its rounding is relative only while no signs differ.
-    pub fn admits(&self, value: f64) -> bool {
-        let is_negligible = value.abs() < 1e-250;
-        value.is_finite() && (self.has_both_signs || is_negligible || (value > 0.0) == (self.hull.high > 0.0))
+    pub fn learn(&mut self, found: &[Bounds]) {
+        self.game.nodes().for_each(|node| self.slots[node] = self.slots[node].meet(found[node]));
     }
 
-    /// Sweeps until every node is within `tolerance`, or nothing changes any more.
-    pub fn narrow(&mut self, tolerance: f64, effort: &mut Effort) -> Result<(), GaveUp> {
+    fn is_within(&self, tolerance: f64) -> bool {
+        self.slots[self.game.nodes()].iter().all(|value| value.relative_width() <= tolerance)
+    }
+
+    /// For values up to `size`. Terms of both signs may cancel, so then no error is relative.
+    pub fn margin(&self, relative: f64, size: f64) -> Margin {
+        let (size, blur) = (size + self.largest_gain, BLUR * relative / self.bellman.rounding);
+        Margin { relative, absolute: blur + size * if self.has_both_signs { relative } else { blur } }
+    }
+
+    /// Sweeps until every node is within `tolerance`, or nothing changes any more. Unless `is_patient`,
+    /// gives up as soon as that is slow.
+    pub fn narrow(&mut self, tolerance: f64, is_patient: bool, effort: &mut Effort) -> Result<(), GaveUp> {
         for upwards in [true, false] {
             if (if upwards { self.hull.high } else { self.hull.low }).is_infinite() {
                 self.find_limit(upwards, effort)?;
             }
         }
+        let (mut sweeps, mut widths_before) = (0, f64::INFINITY);
         while !self.is_within(tolerance) {
-            effort.spend(self.game.targets.len())?;
-            if !self.sweep() {
+            effort.spend(self.bellman.size())?;
+            let margin = self.margin(self.bellman.rounding, self.hull.magnitude());
+            let (mut hull, mut widths, mut has_changed) = (Bounds::ZERO, 0.0, false);
+            for node in self.game.nodes() {
+                let (old, best) = (self.slots[node], self.bellman.best(node, &self.slots));
+                let new = margin.around(best).meet(old);
+                (self.slots[node], hull, widths, has_changed) =
+                    (new, hull.hull(new), widths + (new.high - new.low), has_changed | (new != old));
+            }
+            (self.hull, sweeps) = (hull, sweeps + 1);
+            if !has_changed {
                 break;
+            }
+            if !is_patient
+                && sweeps % SWEEPS_TO_HALVE == 0
+                && 2.0 * widths > std::mem::replace(&mut widths_before, widths)
+            {
+                return Err(GaveUp::Tired);
             }
         }
         Ok(())
     }
 
-    /// Encloses one step of the game from a node, given values whose magnitude is at most `size`.
-    #[inline(always)]
-    pub fn step(&self, node: usize, values: &[Bounds], size: f64) -> Bounds {
-        let game = self.game;
-        let worth = |choice: usize| {
-            let mut sum = self.gains[game.extra_of[choice] as usize];
-            for (target, weight) in game.outcomes(choice) {
-                let value = values[target];
-                sum = Bounds { low: sum.low + weight * value.low, high: sum.high + weight * value.high };
+    /// Guesses bounds within `tolerance`, of which the exits take up `inherited`, and proves them.
+    pub fn extrapolate(&mut self, tolerance: f64, inherited: f64, effort: &mut Effort) -> Result<(), GaveUp> {
+        let least_push = 8.0 * self.bellman.rounding;
+        if self.push < least_push {
+            return Err(GaveUp::Tired);
+        }
+        effort.afford(accelerate::FOOTPRINT * self.game.nodes().len())?;
+        if self.guess.is_empty() {
+            let nearest_zero = |known: &Bounds| clamped(Bounds::ZERO, *known);
+            self.guess = self.bellman.slots(self.slots[self.game.nodes()].iter().map(nearest_zero));
+            self.push = ((tolerance - inherited) / LIKELY_STEPS).max(least_push);
+        }
+        // A stubborn game gets longer rounds with each try.
+        let sweeps = (effort.left / self.bellman.size() / 128).clamp(3, 64);
+        loop {
+            self.converge(sweeps, effort)?;
+            let proven = self.proven(&self.guess);
+            self.learn(&proven);
+            if self.is_within(tolerance) {
+                return Ok(());
             }
-            sum
-        };
-        let choices = game.choices(node);
-        let (first, others) = (worth(choices.start), (choices.start + 1..choices.end).map(worth));
-        let best = if game.maximises[node] {
-            others.fold(first, Bounds::max)
-        } else {
-            others.fold(first, Bounds::min)
-        };
-        let relative = slack(game.widest);
-        let absolute = BLUR + (size + self.largest_gain) * if self.has_both_signs { relative } else { BLUR };
-        Bounds {
-            low: best.low - (best.low.abs() * relative + absolute),
-            high: best.high + (best.high.abs() * relative + absolute),
+            let is_last = self.push == least_push;
+            self.push = if is_last { 0.0 } else { (self.push / 32.0).max(least_push) };
+            if is_last {
+                return Err(GaveUp::Tired);
+            }
         }
     }
 
-    fn sweep(&mut self) -> bool {
-        let mut values = std::mem::take(&mut self.values);
-        let (size, mut hull, mut has_changed) = (self.hull.magnitude(), Bounds::ZERO, false);
-        for node in self.game.nodes() {
-            let new = self.step(node, &values, size).meet(values[node]);
-            has_changed |= new != values[node];
-            (values[node], hull) = (new, hull.hull(new));
+    /// Brings the guess to within half a push of the pushed games' fixed points.
+    fn converge(&mut self, sweeps: usize, effort: &mut Effort) -> Result<(), GaveUp> {
+        let (nodes, mut before) = (self.game.nodes(), Vec::new());
+        loop {
+            let mut extrapolation = None;
+            for _ in 0..ROUNDS {
+                effort.spend((sweeps + 1) * self.bellman.size())?;
+                self.guess[nodes.clone()].clone_into(&mut before);
+                let size = before.iter().fold(0.0, |most: f64, value| most.max(value.magnitude()));
+                let (push, half) = (self.margin(self.push, size), self.margin(self.push / 2.0, size));
+                for _ in 0..sweeps {
+                    let mut is_still = true;
+                    for node in nodes.clone() {
+                        let (old, new) = (
+                            self.guess[node],
+                            push.around(self.bellman.best(node, &self.guess)).meet(self.slots[node]),
+                        );
+                        is_still &= ((new.low - old.low).abs() <= half.of(new.low))
+                            & ((new.high - old.high).abs() <= half.of(new.high));
+                        self.guess[node] = new;
+                    }
+                    if is_still {
+                        return Ok(());
+                    }
+                }
+                let guess = &mut self.guess[nodes.clone()];
+                let floor = size * if self.has_both_signs { 1.0 } else { 1e-6 };
+                extrapolation.get_or_insert_with(|| Extrapolation::new(guess, floor)).improve(&before, guess);
+                for (guess, known) in guess.iter_mut().zip(&self.slots) {
+                    *guess = clamped(*guess, *known);
+                }
+            }
         }
-        (self.values, self.hull) = (values, hull);
-        has_changed
+    }
+
+    /// The ends of a guess that one step proves to be bounds.
+    pub fn proven(&self, guess: &[Bounds]) -> Vec<Bounds> {
+        let nodes = self.game.nodes();
+        let mut guess = self.bellman.slots(nodes.clone().map(|node| clamped(guess[node], self.slots[node])));
+        if guess.iter().any(|value| !(value.low + value.high).is_finite()) {
+            return vec![Bounds::ANY; nodes.len()];
+        }
+        let margin = self
+            .margin(self.bellman.rounding, guess.iter().fold(0.0, |most, value| value.magnitude().max(most)));
+        let (mut is_low, mut is_high) = (true, true);
+        for node in nodes {
+            let after = margin.around(self.bellman.best(node, &guess)).meet(self.slots[node]);
+            (is_low, is_high) =
+                (is_low & (after.low >= guess[node].low), is_high & (after.high <= guess[node].high));
+        }
+        for value in &mut guess {
+            *value = Bounds {
+                low: if is_low { value.low } else { f64::NEG_INFINITY },
+                high: if is_high { value.high } else { f64::INFINITY },
+            };
+        }
+        guess
     }
 
     /// Finds a first finite bound. If a play gains at most `x` before it has left with probability `z`,
     /// and `m` is the largest value, then `value <= x + (1 - z) m`. So `m` is at most the largest `x / z`.
     fn find_limit(&mut self, upwards: bool, effort: &mut Effort) -> Result<(), GaveUp> {
-        let (game, relative) = (self.game, slack(self.game.widest));
+        let (game, relative) = (self.game, self.bellman.rounding);
         let mut progress = vec![(0.0, 0.0); game.nodes().len()];
         let mut limit = f64::INFINITY;
         loop {
-            if let Err(reason) = effort.spend(game.targets.len()) {
+            if let Err(reason) = effort.spend(2 * self.bellman.size()) {
                 if limit.is_finite() { break } else { return Err(reason) }
             }
             for node in game.nodes() {
                 let after = |choice: usize| {
-                    let gain = self.gains[game.extra_of[choice] as usize];
+                    let gain = self.bellman.gains[game.extra_of[choice] as usize];
                     let start =
                         ((if upwards { gain.high } else { -gain.low }).max(0.0), game.extra(choice).leak);
                     game.outcomes(choice).fold(start, |(x, z), (target, weight)| {
@@ -170,7 +258,13 @@ impl<'a> Iteration<'a> {
             Bounds { low: -limit, ..Bounds::ANY }
         };
         self.hull = self.hull.meet(known);
-        self.values.iter_mut().for_each(|value| *value = value.meet(known));
+        self.slots[game.nodes()].iter_mut().for_each(|value| *value = value.meet(known));
         Ok(())
     }
+}
+
+/// Moves each end of a guess into what is known.
+#[inline]
+fn clamped(guess: Bounds, known: Bounds) -> Bounds {
+    guess.max(Bounds::point(known.low)).min(Bounds::point(known.high))
 }

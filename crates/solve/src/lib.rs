@@ -4,11 +4,14 @@
 //! the graph alone decides and removes the ways to stay forever. What is left has one fixed point, which
 //! `method` computes.
 
+mod accelerate;
 mod attract;
+mod bellman;
 mod components;
 mod duel;
 mod eliminate;
 mod ends;
+mod finish;
 mod game;
 mod graph;
 mod improve;

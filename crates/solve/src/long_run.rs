@@ -2,7 +2,7 @@
 
 use playproof_base::Bounds;
 
-use crate::attract::{Attractor, Incoming};
+use crate::attract::{Arena, Attractor};
 use crate::eliminate::{Effort, GaveUp, eliminate};
 use crate::game::Game;
 use crate::improve::{magnitude, switch};
@@ -47,7 +47,7 @@ pub fn optimise<V: Value>(
     noise: &V::Weight,
     effort: &mut Effort,
 ) -> Result<(V::Weight, Vec<V::Weight>), GaveUp> {
-    let (incoming, player) = (Incoming::new(game), game.has_player(true));
+    let (arena, player) = (Arena::new(game), game.has_player(true));
     let (mut picks, mut switched) = (game.first_choice[..game.nodes().len()].to_vec(), Vec::new());
     let mut home = 0;
     loop {
@@ -59,12 +59,10 @@ pub fn optimise<V: Value>(
             .chain(game.nodes())
             .find(|&node| is_recurrent[node])
             .expect("a chain has a bottom");
-        let is_picked = |choice: usize| picks[incoming.node_of[choice] as usize] == choice as u32;
-        let arrives =
-            Attractor::new((game, &incoming), |_| true, is_picked, |choice| choice == picks[home] as usize);
-        let is_settled =
-            |choice: usize| is_picked(choice) && arrives.contains(incoming.node_of[choice] as usize);
-        picks = Attractor::new((game, &incoming), |_| true, |_| true, is_settled).via;
+        let is_picked = |choice: usize| picks[arena.node_of(choice)] == choice as u32;
+        let arrives = Attractor::new(&arena, |_| true, is_picked, |choice| choice == picks[home] as usize);
+        let is_settled = |choice: usize| is_picked(choice) && arrives.contains(arena.node_of(choice));
+        picks = Attractor::new(&arena, |_| true, |_| true, is_settled).via;
         let sums =
             eliminate(game, &picks, Some(home), |choice| [rewards[choice].clone(), Scalar::UNIT], effort)?
                 .sums;

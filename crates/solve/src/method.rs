@@ -11,8 +11,10 @@ use crate::game::Game;
 use crate::iterate::Iteration;
 use crate::{Failure, Result, Value, improve, long_run};
 
-/// Sweeps before elimination is first tried.
-const FIRST_SWEEPS: usize = 256;
+/// The effort of the first turns, in sweeps.
+const FIRST_SWEEPS: usize = 512;
+/// Up to this size, elimination is tried before extrapolation.
+const FEW_NODES: usize = 100;
 /// Relative advantages that are taken for rounding errors.
 const NOISE: f64 = 4.0 * f64::EPSILON;
 
@@ -74,19 +76,15 @@ impl Method for Bounds {
     fn values(game: &Game<Self>, tolerance: f64, budget: &Budget) -> Result<Vec<Self>> {
         let mut iteration = Iteration::new(game);
         let mut picks = Vec::new();
+        let inherited = game.inherited_width().min(tolerance);
         take_turns(game, budget, |turn, effort| match turn {
-            Turn::Iterate => iteration.narrow(tolerance, effort),
-            Turn::Eliminate => {
-                let found = if game.is_chain() {
-                    enclose_chain(game, &iteration.gains, None, effort)?
-                } else {
-                    enclose_game(game, &iteration, &mut picks, effort)?
-                };
-                iteration.values.iter_mut().zip(found).for_each(|(value, found)| *value = value.meet(found));
-                Ok(())
-            }
+            Turn::Iterate { is_first } => iteration.narrow(tolerance, !is_first, effort),
+            Turn::Extrapolate => iteration.extrapolate(tolerance, inherited, effort),
+            Turn::Eliminate if game.is_chain() => enclose_chain(game, &iteration.bellman.gains, None, effort)
+                .map(|found| iteration.learn(&found)),
+            Turn::Eliminate => enclose_game(game, &mut iteration, &mut picks, effort),
         });
-        Ok(iteration.values)
+        Ok(iteration.into_values())
     }
 
     fn long_run(game: &Game<Self>, tolerance: f64, budget: &Budget) -> Result<Self> {
@@ -96,7 +94,8 @@ impl Method for Bounds {
             (used.reduce(Bounds::hull).unwrap_or(Bounds::ZERO), vec![0.0; game.nodes().len()]);
         take_turns(game, budget, |turn, effort| {
             match turn {
-                Turn::Iterate => {
+                Turn::Extrapolate => return Err(GaveUp::Tired),
+                Turn::Iterate { .. } => {
                     while mean.relative_width() > tolerance {
                         effort.spend(2 * game.targets.len())?;
                         long_run::step(game, &mut bias, &mut mean);
@@ -127,7 +126,8 @@ impl Method for Bounds {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Turn {
-    Iterate,
+    Iterate { is_first: bool },
+    Extrapolate,
     Eliminate,
 }
 
@@ -137,20 +137,26 @@ fn take_turns(
     budget: &Budget,
     mut attempt: impl FnMut(Turn, &mut Effort) -> std::result::Result<(), GaveUp>,
 ) {
-    let (mut work, mut turns_when_stuck) = (FIRST_SWEEPS * (game.targets.len() + 1), 6);
-    while turns_when_stuck > 0 {
-        for (turn, work) in [(Turn::Iterate, work), (Turn::Eliminate, work / 2)] {
+    let (size, mut turns_when_stuck) = (game.targets.len() + game.nodes().len(), 6);
+    // By the end, all have long had enough, unless doubles cannot do it.
+    for doublings in 0..24 {
+        let work = (FIRST_SWEEPS << doublings).saturating_mul(size);
+        let mut turns = [
+            (Turn::Iterate { is_first: doublings == 0 }, work / 2),
+            (Turn::Extrapolate, work),
+            (Turn::Eliminate, work / 2),
+        ];
+        if game.nodes().len() <= FEW_NODES {
+            turns = [turns[0], (Turn::Eliminate, 8 * work), turns[1]];
+        }
+        for (turn, work) in turns {
             match attempt(turn, &mut Effort::new(work, budget)) {
                 Ok(()) | Err(GaveUp::Exhausted(_)) => return,
+                Err(GaveUp::Stuck) if turns_when_stuck == 0 => return,
                 Err(GaveUp::Stuck) => turns_when_stuck -= 1,
                 Err(GaveUp::Tired) => {}
             }
         }
-        // On a small game, both have long had enough, unless doubles cannot do it.
-        if work > (1 << 22) * (game.targets.len() + 1) {
-            return;
-        }
-        work = work.saturating_mul(2);
     }
 }
 
@@ -176,55 +182,41 @@ fn enclose_chain(
 /// more at every step are ones that the true game can only lower, and those are upper bounds.
 fn enclose_game(
     game: &Game<Bounds>,
-    iteration: &Iteration,
+    iteration: &mut Iteration,
     picks: &mut Vec<u32>,
     effort: &mut Effort,
-) -> std::result::Result<Vec<Bounds>, GaveUp> {
+) -> std::result::Result<(), GaveUp> {
     if picks.is_empty() {
         *picks = ways_out(game);
     }
-    let gain = |choice: usize| iteration.gains[game.extra_of[choice] as usize];
-    let middles: Vec<_> = game.all_choices().map(|choice| gain(choice).middle()).collect();
-    let centre = improve::optimise(game, &middles, &(64.0 * NOISE), picks, effort)?;
+    let gains: Vec<_> = game.extra_of.iter().map(|&extra| iteration.bellman.gains[extra as usize]).collect();
+    let centre = improve::optimise(
+        game,
+        &gains.iter().map(|gain| gain.middle()).collect::<Vec<_>>(),
+        &(64.0 * NOISE),
+        picks,
+        effort,
+    )?;
     let size = centre.iter().fold(0.0, |most: f64, value| most.max(value.abs()));
-    let errors: Vec<_> = {
-        let points: Vec<_> = centre.iter().map(|&value| Bounds::point(value)).collect();
-        let rounding = |node: usize| {
-            let gain_width = game.choices(node).map(|choice| gain(choice).width()).fold(0.0, f64::max);
-            (iteration.step(node, &points, size).width() - gain_width)
-                .max(centre[node].abs() * crate::value::slack(game.widest))
-                .max(1e-270)
+    for factor in [3.0, 24.0, 400.0] {
+        let push = iteration.margin(factor * iteration.bellman.rounding, size);
+        let pushes = || {
+            game.nodes()
+                .flat_map(|node| game.choices(node).map(move |choice| (node, choice)))
+                .map(|(node, choice)| (gains[choice], push.of(centre[node])))
         };
-        game.nodes().map(rounding).collect()
-    };
-    let mut found = vec![Bounds::ANY; centre.len()];
-    for upwards in [true, false] {
-        for factor in [2.0, 16.0, 256.0] {
-            let bonus = |node: usize| game.choices(node).map(move |choice| (gain(choice), node));
-            let shifted = game.nodes().flat_map(bonus).map(|(gain, node)| {
-                if upwards { gain.high + factor * errors[node] } else { gain.low - factor * errors[node] }
-            });
-            let guess = improve::optimise(
-                game,
-                &shifted.collect::<Vec<_>>(),
-                &(factor * NOISE),
-                &mut picks.clone(),
-                effort,
-            )?;
-            let points: Vec<_> = guess.iter().map(|&value| Bounds::point(value)).collect();
-            let size = points.iter().fold(0.0, |most: f64, value| most.max(value.magnitude()));
-            let holds = |node: usize| {
-                let after = iteration.step(node, &points, size);
-                iteration.admits(guess[node])
-                    && if upwards { after.high <= guess[node] } else { after.low >= guess[node] }
-            };
-            if game.nodes().all(holds) {
-                found.iter_mut().zip(guess).for_each(|(bounds, guess)| {
-                    *(if upwards { &mut bounds.high } else { &mut bounds.low }) = guess
-                });
-                break;
-            }
+        let mut solve =
+            |gains: Vec<f64>| improve::optimise(game, &gains, &(factor * NOISE), &mut picks.clone(), effort);
+        let (low, high) = (
+            solve(pushes().map(|(gain, push)| gain.low - push).collect())?,
+            solve(pushes().map(|(gain, push)| gain.high + push).collect())?,
+        );
+        let proven = iteration
+            .proven(&low.into_iter().zip(high).map(|(low, high)| Bounds { low, high }).collect::<Vec<_>>());
+        iteration.learn(&proven);
+        if proven[0].width().is_finite() {
+            return Ok(());
         }
     }
-    Ok(found)
+    Err(GaveUp::Stuck)
 }

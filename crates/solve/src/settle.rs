@@ -1,12 +1,13 @@
-//! Solves one component, or a part of it.
+//! What the graph of one component decides.
 //!
 //! Each step either settles some nodes, so that the rest falls into smaller components, or proves
 //! something that the next step relies on.
 
 use playproof_base::{Bounds, Budget};
 
-use crate::attract::{Attractor, Incoming, Verdict, almost_sure, safe};
+use crate::attract::{Arena, Attractor, Verdict, almost_sure, safe};
 use crate::ends::Ends;
+use crate::finish::{Found, Open};
 use crate::game::{Extra, Game};
 use crate::{Failure, Method, NONE, Objective, Result};
 
@@ -21,8 +22,8 @@ pub struct Rules<'a> {
 }
 
 pub enum Settled<V> {
-    /// The values of at least one node. `picks` may be empty, or `NONE` where any choice will do.
-    Values { values: Vec<Option<V>>, picks: Vec<u32> },
+    Found(Found<V>),
+    Open(Open<V>),
     /// Both players have choices, and a play can stay forever.
     Duel(Duel),
 }
@@ -38,7 +39,7 @@ pub enum Duel {
 
 struct Settler<'a, V: Method> {
     game: &'a Game<V>,
-    incoming: Incoming,
+    arena: Arena<'a, V>,
     rules: &'a Rules<'a>,
     /// The only player with choices, unless both have some.
     player: Option<bool>,
@@ -50,7 +51,7 @@ pub fn settle<V: Method>(game: &Game<V>, rules: &Rules) -> Result<Settled<V>> {
     }
     let player =
         Some(game.has_player(true)).filter(|&has_maximiser| !has_maximiser || !game.has_player(false));
-    let settler = Settler { game, incoming: Incoming::new(game), rules, player };
+    let settler = Settler { game, arena: Arena::new(game), rules, player };
     match rules.objective {
         Objective::Reach => settler.probability(false),
         Objective::Safety => settler.probability(true),
@@ -62,7 +63,7 @@ pub fn settle<V: Method>(game: &Game<V>, rules: &Rules) -> Result<Settled<V>> {
 }
 
 fn all<V: Method>(game: &Game<V>, value: V) -> Settled<V> {
-    Settled::Values { values: vec![Some(value); game.nodes().len()], picks: Vec::new() }
+    Settled::Found(Found { values: vec![value], value_of: vec![0; game.nodes().len()], picks: Vec::new() })
 }
 
 /// Without choices, every node reaches every exit, and takes every edge forever if there is none.
@@ -84,13 +85,7 @@ fn settle_chain<V: Method>(game: &Game<V>, rules: &Rules) -> Result<Settled<V>> 
         [false, false] => {}
         [is_positive, _] => return Ok(all(game, V::constant(infinity(is_positive)))),
     }
-    let no_ends = Ends {
-        members: Vec::new(),
-        end_of: vec![NONE; game.nodes().len()],
-        is_inner: vec![false; game.nodes().len()],
-    };
-    let (values, _) = compute(game, rules, &no_ends, true, &[])?;
-    Ok(Settled::Values { values, picks: Vec::new() })
+    Ok(Settled::Open(Open { ends: Ends::none(game), stays: Vec::new(), player: true }))
 }
 
 fn infinity(is_positive: bool) -> f64 {
@@ -110,36 +105,7 @@ fn sign<V: Method>(game: &Game<V>, is_counted: impl Fn(usize) -> bool) -> Result
     }
 }
 
-/// The numbers, and picks outside the end components. Infinite exits must be bad for whoever takes them.
-fn compute<V: Method>(
-    game: &Game<V>,
-    rules: &Rules,
-    ends: &Ends,
-    player: bool,
-    stays: &[Option<V>],
-) -> Result<(Vec<Option<V>>, Vec<u32>)> {
-    let kept = |choice: usize| {
-        let extra = game.extra(choice);
-        let reward = if matches!(rules.objective, Objective::LongRun) {
-            V::constant(0.0)
-        } else {
-            extra.reward.clone()
-        };
-        (!extra.exit.is(INFINITY) && !extra.exit.is(-INFINITY)).then(|| Extra { reward, ..extra.clone() })
-    };
-    let (small, numbers) = ends.collapse(game, player, stays, kept);
-    let values = V::values(&small, rules.tolerance, rules.budget)?;
-    let picked =
-        small.nodes().filter(|_| rules.with_picks).map(|node| small.origins[small.greedy(node, &values).0]);
-    let picked = picked.filter(|&choice| choice != NONE).collect();
-    Ok((numbers.iter().map(|&node| Some(values[node as usize].clone())).collect(), picked))
-}
-
 impl<V: Method> Settler<'_, V> {
-    fn arena(&self) -> (&Game<V>, &Incoming) {
-        (self.game, &self.incoming)
-    }
-
     fn leaks(&self, choice: usize) -> bool {
         self.game.extra(choice).leaks()
     }
@@ -154,28 +120,23 @@ impl<V: Method> Settler<'_, V> {
 
     /// Gives `value` to the nodes where the verdict is `wins`, if there are any.
     fn award(&self, verdict: &Verdict, wins: bool, value: f64) -> Option<Settled<V>> {
-        let values = verdict.wins.iter().map(|&verdict| (verdict == wins).then(|| V::constant(value)));
-        verdict
-            .wins
-            .contains(&wins)
-            .then(|| Settled::Values { values: values.collect(), picks: verdict.picks.clone() })
+        let value_of = verdict.wins.iter().map(|&verdict| if verdict == wins { 0 } else { NONE });
+        let found = || Found {
+            values: vec![V::constant(value)],
+            value_of: value_of.collect(),
+            picks: verdict.picks.clone(),
+        };
+        verdict.wins.contains(&wins).then(found).map(Settled::Found)
     }
 
-    fn finish(&self, ends: &Ends, stays: &[Option<V>]) -> Result<Settled<V>> {
-        let (values, picked) = compute(self.game, self.rules, ends, self.player.unwrap_or(true), stays)?;
-        let mut picks = Vec::new();
-        if self.rules.with_picks {
-            picks.resize(values.len(), NONE);
-            picked.iter().for_each(|&choice| picks[self.incoming.node_of[choice as usize] as usize] = choice);
-            ends.spread(self.arena(), &mut picks);
-        }
-        Ok(Settled::Values { values, picks })
+    fn open(&self, ends: Ends, stays: Vec<Option<V>>) -> Result<Settled<V>> {
+        Ok(Settled::Open(Open { ends, stays, player: self.player.unwrap_or(true) }))
     }
 
     /// Picks with which `player` gets out wherever the opponent allows it.
     fn duel(&self, player: bool, is_way_out: impl Fn(usize) -> bool) -> Settled<V> {
         let is_willing = |node: usize| self.game.maximises[node] == player;
-        let picks = Attractor::new(self.arena(), is_willing, |_| true, is_way_out).via;
+        let picks = Attractor::new(&self.arena, is_willing, |_| true, is_way_out).via;
         Settled::Duel(Duel::Leaving { player, picks })
     }
 
@@ -183,28 +144,27 @@ impl<V: Method> Settler<'_, V> {
     fn probability(&self, stayer: bool) -> Result<Settled<V>> {
         let spoils =
             |player: bool| move |choice| self.leaks(choice) && !self.exits_to(choice, f64::from(player));
-        if let Some(settled) =
-            self.award(&safe(self.arena(), stayer, spoils(stayer)), true, f64::from(stayer))
+        if let Some(settled) = self.award(&safe(&self.arena, stayer, spoils(stayer)), true, f64::from(stayer))
         {
             return Ok(settled);
         }
         if self.game.all_choices().any(|choice| self.exits_to(choice, f64::from(!stayer))) {
-            let verdict = almost_sure(self.arena(), !stayer, spoils(!stayer), |choice| self.leaks(choice));
+            let verdict = almost_sure(&self.arena, !stayer, spoils(!stayer), |choice| self.leaks(choice));
             if let Some(settled) = self.award(&verdict, true, f64::from(!stayer)) {
                 return Ok(settled);
             }
         }
-        let ends = Ends::new(self.arena(), |_| true);
+        let ends = Ends::new(&self.arena, |_| true);
         if self.player.is_none() && !ends.members.is_empty() {
             return Ok(self.duel(!stayer, spoils(stayer)));
         }
         // If the stayer could stay, that was settled above.
-        self.finish(&ends, &[])
+        self.open(ends, Vec::new())
     }
 
     fn parity(&self) -> Result<Settled<V>> {
-        let priority = |choice: usize| (self.rules.priority)(self.incoming.node_of[choice] as usize);
-        let mut ends = Ends::new(self.arena(), |_| true);
+        let priority = |choice: usize| (self.rules.priority)(self.arena.node_of(choice));
+        let mut ends = Ends::new(&self.arena, |_| true);
         let Some(player) = self.player.or(ends.members.is_empty().then_some(true)) else {
             return Err(Failure::Unsupported(
                 "in a game of two sides, an LTL formula that is neither co-safe nor safe",
@@ -226,10 +186,9 @@ impl<V: Method> Settler<'_, V> {
                 return Ok(settled);
             }
             let is_left = |choice: usize| {
-                ends.is_inner[choice]
-                    && Some(priority(choice)) != lowest_at(self.incoming.node_of[choice] as usize)
+                ends.is_inner[choice] && Some(priority(choice)) != lowest_at(self.arena.node_of(choice))
             };
-            ends = Ends::new(self.arena(), is_left);
+            ends = Ends::new(&self.arena, is_left);
         }
         self.probability(!player)
     }
@@ -240,7 +199,7 @@ impl<V: Method> Settler<'_, V> {
         self.game.all_choices().find(|&choice| is_sought(choice))?;
         let is_willing = |node: usize| self.game.maximises[node] == player;
         let via = Attractor::new(
-            self.arena(),
+            &self.arena,
             is_willing,
             |choice| !self.exits_to(choice, infinity(!player)),
             is_sought,
@@ -255,7 +214,7 @@ impl<V: Method> Settler<'_, V> {
 
     fn reward_until(&self) -> Result<Settled<V>> {
         let verdict = almost_sure(
-            self.arena(),
+            &self.arena,
             false,
             |choice| self.exits_to(choice, INFINITY),
             |choice| self.leaks(choice),
@@ -263,10 +222,10 @@ impl<V: Method> Settler<'_, V> {
         if let Some(settled) = self.award(&verdict, false, INFINITY).or_else(|| self.infinite_exits(false)) {
             return Ok(settled);
         }
-        let ends = Ends::new(self.arena(), |_| true);
+        let ends = Ends::new(&self.arena, |_| true);
         let sign = sign(self.game, |choice| ends.is_inner[choice])?;
         match self.player {
-            _ if ends.members.is_empty() => self.finish(&ends, &[]),
+            _ if ends.members.is_empty() => self.open(ends, Vec::new()),
             None if sign == Some(false) => {
                 Err(Failure::Unsupported("in a game of two sides, negative rewards on a cycle before a goal"))
             }
@@ -279,18 +238,18 @@ impl<V: Method> Settler<'_, V> {
                     .award(&Verdict { wins, picks: verdict.picks }, true, -INFINITY)
                     .expect("a choice earns"))
             }
-            Some(_) => self.finish(&self.free_ends(), &[]),
+            Some(_) => self.open(self.free_ends(), Vec::new()),
         }
     }
 
     /// The end components in which moving costs nothing.
     fn free_ends(&self) -> Ends {
-        Ends::new(self.arena(), |choice| self.game.extra(choice).reward.is(0.0))
+        Ends::new(&self.arena, |choice| self.game.extra(choice).reward.is(0.0))
     }
 
     fn total(&self) -> Result<Settled<V>> {
         let has_exit = |player| self.game.all_choices().any(|choice| self.exits_to(choice, infinity(player)));
-        let ends = Ends::new(self.arena(), |_| true);
+        let ends = Ends::new(&self.arena, |_| true);
         let earner = sign(self.game, |choice| ends.is_inner[choice])?;
         if [true, false].iter().all(|&player| has_exit(player) || earner == Some(player)) {
             return Err(Failure::MixedSigns);
@@ -315,7 +274,8 @@ impl<V: Method> Settler<'_, V> {
             return Ok(self.duel(player, |choice| self.leaks(choice) || earns(choice)));
         }
         let free = self.free_ends();
-        self.finish(&free, &vec![Some(V::constant(0.0)); free.members.len()])
+        let stays = vec![Some(V::constant(0.0)); free.members.len()];
+        self.open(free, stays)
     }
 
     /// Where `earner` can keep the play earning. An infinite exit is one that its opponent would not take.
@@ -337,7 +297,7 @@ impl<V: Method> Settler<'_, V> {
         }
         let origin = |choice: usize| finite.origins[choice] as usize;
         let verdict = almost_sure(
-            (&finite, &Incoming::new(&finite)),
+            &Arena::new(&finite),
             earner,
             |choice| is_way_out(origin(choice)),
             |choice| earns(origin(choice)),
@@ -349,13 +309,14 @@ impl<V: Method> Settler<'_, V> {
     }
 
     fn long_run(&self) -> Result<Settled<V>> {
-        let ends = Ends::new(self.arena(), |_| true);
+        let ends = Ends::new(&self.arena, |_| true);
         if self.player.is_none() && !ends.members.is_empty() {
             return Ok(Settled::Duel(Duel::LongRun));
         }
         let stay = |end: usize| {
             V::long_run(&ends.alone(self.game, end), self.rules.tolerance / 2.0, self.rules.budget).map(Some)
         };
-        self.finish(&ends, &(0..ends.members.len()).map(stay).collect::<Result<Vec<_>>>()?)
+        let stays = (0..ends.members.len()).map(stay).collect::<Result<_>>()?;
+        self.open(ends, stays)
     }
 }

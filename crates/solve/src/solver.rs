@@ -1,9 +1,12 @@
 //! Takes the components of a graph from the bottom up.
 
+use std::cmp::Reverse;
+
 use fixedbitset::FixedBitSet;
 use playproof_base::{Exhausted, memory};
 
 use crate::components::DONE;
+use crate::finish::{Found, finish};
 use crate::game::{Extra, Game};
 use crate::settle::{Rules, Settled, settle};
 use crate::value::Scalar;
@@ -11,6 +14,9 @@ use crate::{Choice, Components, Failure, Method, NONE, Objective, Problem, Resul
 
 /// Bytes that solving a component takes, for each of its edges and choices.
 const FOOTPRINT: (usize, usize) = (28, 48);
+
+const UNLIKELY: f64 = 0.2;
+const FEWEST_TO_ORDER: usize = 64;
 
 pub struct Solution<V> {
     pub values: Vec<V>,
@@ -27,7 +33,6 @@ pub fn solve<V: Method>(
     with_picks: bool,
 ) -> Result<Solution<V>> {
     let states = values.len();
-    problem.budget.afford(4 * states)?;
     let mut solver = Solver {
         problem,
         objective,
@@ -36,8 +41,7 @@ pub fn solve<V: Method>(
         amounts: problem.rewards.iter().flat_map(|rewards| &rewards.amounts).map(V::from_number).collect(),
         values,
         picks: memory::filled(if with_picks { states } else { 0 }, 0, problem.budget)?,
-        // Zeroed pages cost nothing until they are written, and most never are.
-        marks: vec![0; states],
+        marks: memory::zeroed(states, problem.budget)?,
         forced: Vec::new(),
         done_from: states as u32,
         tolerance: problem.tolerance,
@@ -94,13 +98,48 @@ impl<'a, V: Method> Solver<'a, V> {
                     &row.targets[choices[only as usize].targets()]
                 }
             };
-            if !search.next(&mut self.marks, self.done_from, successors, component) {
+            if !search.next(&mut self.marks, self.done_from, |state| (successors(state), |_| true), component)
+            {
                 return Ok(());
             }
             if !given.contains(component[0] as usize) {
+                self.order_for_sweeps(component);
                 self.solve_component(component)?;
             }
         }
+    }
+
+    /// A sweep does most when successors come first. No order of a cycle has that, so only the likely
+    /// edges are asked. Among what those leave open, later states go first, which also suits the cache.
+    fn order_for_sweeps(&mut self, states: &mut Vec<u32>) {
+        states.sort_unstable_by_key(|&state| Reverse(state));
+        let Problem { graph, shapes, .. } = self.problem;
+        let is_unlikely = |state: u32| {
+            shapes.floats_from(graph.row(state).shape)[..graph.row(state).targets.len()]
+                .iter()
+                .any(|&weight| weight < UNLIKELY)
+        };
+        if states.len() < FEWEST_TO_ORDER
+            || !self.forced.is_empty()
+            || !states.iter().any(|&state| is_unlikely(state))
+        {
+            return;
+        }
+        let likely = |state: u32| {
+            let (row, weights) = (graph.row(state), shapes.floats_from(graph.row(state).shape));
+            (row.targets, move |edge: usize| weights[edge] >= UNLIKELY)
+        };
+        let (mut search, mut part, mut ordered) =
+            (Components::default(), Vec::new(), Vec::with_capacity(states.len()));
+        states.iter().for_each(|&state| self.marks[state as usize] = 0);
+        for &root in states.iter() {
+            search.start(root, &mut self.marks);
+            while search.next(&mut self.marks, self.done_from, likely, &mut part) {
+                part.sort_unstable_by_key(|&state| Reverse(state));
+                ordered.extend_from_slice(&part);
+            }
+        }
+        *states = ordered;
     }
 
     /// A state's targets, whether its owner maximises, and the choices that it may take, by index.
@@ -141,6 +180,13 @@ impl<'a, V: Method> Solver<'a, V> {
     #[inline(always)]
     fn solve_alone(&mut self, state: u32) -> Result<bool> {
         let (targets, maximises, choices) = self.options(state);
+        if let [only] = *targets
+            && only != state
+            && self.problem.rewards.is_none()
+        {
+            self.set(state, self.values[only as usize].clone(), 0);
+            return Ok(true);
+        }
         let (mut best, mut pick) = (None::<(V, V)>, 0);
         for (index, choice) in choices {
             let (own, reward) =
@@ -219,23 +265,23 @@ impl<'a, V: Method> Solver<'a, V> {
             with_picks: !self.picks.is_empty(),
             budget: self.problem.budget,
         };
-        match settle(&game, &rules)? {
-            Settled::Duel(duel) => self.solve_duel(states, &game, duel),
-            Settled::Values { values, picks } => {
-                let mut rest = Vec::new();
-                for (node, (&state, value)) in states.iter().zip(values).enumerate() {
-                    let pick = picks.get(node).and_then(|&pick| game.origins.get(pick as usize));
-                    match value {
-                        Some(value) => {
-                            self.set(state, value, *pick.unwrap_or(&game.origins[game.choices(node).start]))
-                        }
-                        None => rest.push(state),
-                    }
+        let Found { values, value_of, picks } = match settle(&game, &rules)? {
+            Settled::Duel(duel) => return self.solve_duel(states, &game, duel),
+            Settled::Open(open) => finish(&game, open, &rules)?,
+            Settled::Found(found) => found,
+        };
+        let mut rest = Vec::new();
+        for (node, &state) in states.iter().enumerate() {
+            let pick = picks.get(node).and_then(|&pick| game.origins.get(pick as usize));
+            match values.get(value_of[node] as usize) {
+                Some(value) => {
+                    self.set(state, value.clone(), *pick.unwrap_or(&game.origins[game.choices(node).start]))
                 }
-                drop(game);
-                self.solve_states(&rest)
+                None => rest.push(state),
             }
         }
+        drop((game, values, value_of, picks));
+        self.solve_states(&rest)
     }
 
     /// A component inherits the width of its exits. It may add a share of what is left of the tolerance,
@@ -244,8 +290,7 @@ impl<'a, V: Method> Solver<'a, V> {
         if self.tolerance.is_infinite() {
             return self.tolerance;
         }
-        let widths = game.extras.iter().map(|extra| extra.exit.enclosure().relative_width());
-        let inherited = widths.fold(0.0, f64::max).min(self.tolerance);
+        let inherited = game.inherited_width().min(self.tolerance);
         let share = (game.nodes().len() as f64 / self.values.len() as f64 / 2.0).max(1e-4);
         inherited + (self.tolerance - inherited).max(self.tolerance / 100.0) * share
     }

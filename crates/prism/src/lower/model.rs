@@ -67,6 +67,13 @@ impl Program {
         let (body, inner) = self.resolve(original, file, depth + 1)?;
         let mut renaming = Renaming::default();
         for &(old, new) in pairs {
+            if file.definitions.formulas.iter().any(|(name, _)| name.symbol == old.symbol) {
+                return Err(Diagnostic::at(
+                    old.span,
+                    format!("`{}` is a formula, which cannot be renamed", self.text(old)),
+                )
+                .note("formulas are expanded first, so rename the variables in it"));
+            }
             if let Some(first) = renaming.pairs.insert(old.symbol, new) {
                 return Err(self.twice(old, first.span, "is renamed twice"));
             }

@@ -153,13 +153,13 @@ impl<'a> Parser<'a> {
             ("quantile", "(") => Err(self.unsupported("quantile queries")),
             ("E" | "A", "[") => self.quantified(),
             _ if self.at_expectation() => self.expectation(None, start.span),
+            // As at the start of a path, the operator takes all that follows: `a & X b | c` is `a & X (b | c)`.
+            _ if self.in_path && self.unary_temporal_op().is_some() && !self.next_is_declared() => {
+                self.unary_temporal()
+            }
             _ if self.unary_temporal_op().is_some() && !self.next_is_declared() => {
-                let stray = Diagnostic::at(start.span, format!("`{}` cannot stand here", start.text));
-                Err(stray.help(if self.in_path {
-                    "put it in parentheses with its operand: (F a) & (G b)"
-                } else {
-                    "put the path formula inside an operator: P=? [ F \"won\" ], or E [ F \"won\" ]"
-                }))
+                Err(Diagnostic::at(start.span, format!("`{}` cannot stand here", start.text))
+                    .help("put the path formula inside an operator: P=? [ F \"won\" ], or E [ F \"won\" ]"))
             }
             _ => return Ok(None),
         };
