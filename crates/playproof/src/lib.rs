@@ -5,7 +5,9 @@
 //!
 //! let input = Input {
 //!     model: "../../examples/tictactoe/tictactoe.prism".into(),
-//!     properties: vec![r#"<<x>> P>=1 [ G !"o_won" ]"#.into()],
+//!     constants: vec!["SLIP=0.1".into()],
+//!     agents: Some("../../examples/tictactoe/agents.toml".into()),
+//!     properties: vec![r#"P>=1 [ F "over" ]"#.into()],
 //!     ..Input::default()
 //! };
 //! let report = playproof::check(&input, &Options::default()).unwrap();

@@ -1,0 +1,64 @@
+//! Models on which plain iteration stops early, or never.
+
+use crate::support::Project;
+
+/// A walk that falls back to the middle at every step but with probability 1/2. It ends left with 0.7.
+fn walk(kind: &str, length: u32, more: &str) -> Project {
+    Project::new(&format!(
+        "{kind} const N = {length}; module m x : [0..2*N] init N;
+         [] x=N -> 0.7 : (x'=N-1) + 0.3 : (x'=N+1);
+         [] x>0 & x<N -> 0.5 : (x'=x-1) + 0.5 : (x'=N);
+         [] x>N & x<2*N -> 0.5 : (x'=x+1) + 0.5 : (x'=N); {more} endmodule"
+    ))
+}
+
+#[test]
+fn a_chain_that_takes_astronomically_long_is_solved() {
+    for length in [20, 300, 1200] {
+        walk("dtmc", length, "").gives("P=? [ F x=0 ]", "0.7");
+    }
+}
+
+#[test]
+fn so_is_such_an_mdp() {
+    for length in [15, 100] {
+        let project = walk("mdp", length, "[] x=N -> 0.6 : (x'=N-1) + 0.4 : (x'=N+1); [] x=N -> true;");
+        project.gives("Pmax=? [ F x=0 ]", "0.7");
+        project.gives("Pmax=? [ F x=2*N ]", "0.4");
+    }
+}
+
+#[test]
+fn long_random_walks_have_their_known_values() {
+    let project = Project::new(
+        "mdp module m x : [0..300] init 100; y : [0..3];
+         [] x>0 & x<300 -> 0.5 : (x'=x-1) + 0.5 : (x'=x+1) & (y'=mod(y+1,4));
+         [] x>0 & x<300 -> 0.25 : (x'=x-1) + 0.25 : (x'=x+1) + 0.5 : (y'=mod(y+x,4)); endmodule
+         rewards true : 1; endrewards rewards \"net\" true : x-140; endrewards",
+    );
+    project.gives("Pmax=? [ F x=300 ]", "1/3");
+    project.gives("Rmin=? [ F x=0 | x=300 ]", "20000");
+    project.gives("Rmax=? [ F x=0 | x=300 ]", "40000");
+    assert!(project.answer("R{\"net\"}max=? [ F x=0 | x=300 ]").value.is_some());
+}
+
+#[test]
+fn a_tiny_probability_keeps_its_relative_precision() {
+    let project = Project::new("dtmc module m x : [0..41]; [] x<40 -> 0.1 : (x'=x+1) + 0.9 : (x'=41); endmodule");
+    project.gives("P=? [ G x!=41 ]", "1e-40");
+    let cycle = Project::new("dtmc module m x : [0..1]; [] true -> 1e-20 : (x'=1) + 1-1e-20 : (x'=0); endmodule");
+    cycle.gives("S=? [ x=1 ]", "1e-20");
+}
+
+#[test]
+fn a_probability_too_small_for_a_double_still_counts() {
+    let project = Project::new("dtmc module m x : [0..2]; [] x=0 -> 1e-400 : (x'=1) + 3e-400 : (x'=2) + 1-4e-400 : true; endmodule");
+    project.gives("P=? [ F x=1 ]", "1/4");
+}
+
+#[test]
+fn gains_and_losses_on_one_endless_cycle_are_refused() {
+    let project = Project::new("dtmc module m x : bool; [] true -> (x'=!x); endmodule rewards x : 1; !x : -1; endrewards");
+    project.refuses("R=? [ C ]", &["undefined"]);
+    project.gives("R=? [ S ]", "0");
+}
