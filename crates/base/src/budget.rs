@@ -56,7 +56,7 @@ struct Shared {
 
 const NEVER: u64 = u64::MAX;
 const MEASURE_EVERY_MICROS: u64 = 2_000;
-/// How long a cancelled run may take to work out what it knows.
+/// How long a cancelled run may take to work out what it knows, or a third of its time if that is more.
 const GRACE: Duration = Duration::from_secs(4);
 
 impl Default for Budget {
@@ -88,19 +88,19 @@ impl Budget {
         self.0.cancelled_at.load(Relaxed) != NEVER
     }
 
-    /// Whether to go on exploring, given the bytes that solving the explored part will need.
-    pub fn may_explore(&self, set_aside: usize) -> Result<(), Exhausted> {
-        self.within(0.8, 0.0, set_aside)
+    /// Whether to go on exploring, given the bytes and the time that solving the explored part will need.
+    pub fn may_explore(&self, bytes: usize, time: Duration) -> Result<(), Exhausted> {
+        self.within(0.88, 0.0, (bytes, time))
     }
 
     /// Whether to go on narrowing bounds that are already sound.
     pub fn may_refine(&self) -> Result<(), Exhausted> {
-        self.within(0.93, 0.5, 0)
+        self.within(0.93, 0.5, Default::default())
     }
 
     /// Whether to go on at all.
     pub fn check(&self) -> Result<(), Exhausted> {
-        self.within(1.0, 1.0, 0)
+        self.within(1.0, 1.0, Default::default())
     }
 
     /// Whether `bytes` more would fit in memory.
@@ -117,15 +117,24 @@ impl Budget {
         self.0.memory
     }
 
-    fn within(&self, share_of_time: f64, share_of_grace: f64, set_aside: usize) -> Result<(), Exhausted> {
+    fn within(
+        &self,
+        share_of_time: f64,
+        share_of_grace: f64,
+        (set_aside, to_come): (usize, Duration),
+    ) -> Result<(), Exhausted> {
         let shared = &self.0;
         let elapsed = shared.start.elapsed();
         let now = elapsed.as_micros() as u64;
-        let grace = (GRACE.as_micros() as f64 * share_of_grace) as u64;
-        if now >= shared.cancelled_at.load(Relaxed).saturating_add(grace) {
+        let cancelled_at = shared.cancelled_at.load(Relaxed);
+        let grace = ((GRACE.as_micros() as u64).max(cancelled_at / 3) as f64 * share_of_grace) as u64;
+        if now >= cancelled_at.saturating_add(grace) {
             return Err(Exhausted::Cancelled);
         }
-        if shared.timeout.is_some_and(|limit| elapsed.as_secs_f64() >= limit.as_secs_f64() * share_of_time) {
+        if shared
+            .timeout
+            .is_some_and(|limit| (elapsed + to_come).as_secs_f64() >= limit.as_secs_f64() * share_of_time)
+        {
             return Err(Exhausted::Time);
         }
         let Some(limit) = shared.memory else { return Ok(()) };

@@ -155,11 +155,20 @@ impl Number {
     }
 
     pub fn min(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a.min(b).clone(), f64::min, Bounds::min)
+        self.extreme(Relation::Le, other, Bounds::min)
     }
 
     pub fn max(&self, other: &Self) -> Self {
-        self.combine(other, |a, b| a.max(b).clone(), f64::max, Bounds::max)
+        self.extreme(Relation::Ge, other, Bounds::max)
+    }
+
+    /// The operand itself where the order is known, so that an exact one stays exact.
+    fn extreme(&self, wins: Relation, other: &Self, between: impl Fn(Bounds, Bounds) -> Bounds) -> Self {
+        match self.relates(wins, other) {
+            Some(true) => self.clone(),
+            Some(false) => other.clone(),
+            None => between(self.bounds(), other.bounds()).into(),
+        }
     }
 
     /// The greatest integer not above this number: `Ok(None)` if bounds are too wide to tell, and an

@@ -75,7 +75,8 @@ fn run_check(check: Check) -> Result<(String, Status), Failure> {
 
 /// Also starts the clock, and makes Ctrl-C stop the run: gently at first, and at once the second time.
 fn prepare(common: Common) -> (Input, Options) {
-    let budget = Budget::new(common.timeout, common.memory.or_else(playproof::default_memory));
+    let usual = Options::default();
+    let budget = Budget::new(common.timeout, common.memory.or(usual.budget.memory_limit()));
     let shared = budget.clone();
     let interrupt = move || {
         if shared.is_cancelled() {
@@ -88,5 +89,5 @@ fn prepare(common: Common) -> (Input, Options) {
     let _ = ctrlc::set_handler(interrupt);
     let input =
         Input { model: common.model, constants: common.constants, agents: common.agents, ..Input::default() };
-    (input, Options { threads: common.threads.map(usize::from), budget, ..Options::default() })
+    (input, Options { threads: common.threads.map(usize::from), budget, ..usual })
 }

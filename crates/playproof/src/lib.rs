@@ -23,7 +23,7 @@ mod run;
 mod sweep;
 mod text;
 
-pub use options::{Format, Input, Options, Tuning, default_memory};
+pub use options::{Format, Input, Options, Tuning};
 pub use playproof_base::{
     Answer, Blunder, Bounds, Budget, Datum, Exhausted, Number, Play, Progress, Rational, Scalar, Step, Trace,
     Valuation, counted,

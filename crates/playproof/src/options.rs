@@ -17,10 +17,11 @@ pub struct Input {
 }
 
 /// How to check it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Options {
     /// All cores by default. No answer depends on it.
     pub threads: Option<usize>,
+    /// By default, any time and nine tenths of the memory that is free.
     pub budget: Budget,
     /// Compute in rational numbers.
     pub exact: bool,
@@ -32,6 +33,21 @@ pub struct Options {
     pub strategy: Option<PathBuf>,
     #[doc(hidden)]
     pub tuning: Tuning,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let budget = Budget::new(None, default_memory());
+        Self {
+            threads: None,
+            budget,
+            exact: false,
+            plays: 0,
+            blunders: None,
+            strategy: None,
+            tuning: Tuning::default(),
+        }
+    }
 }
 
 /// Settings on which no answer depends. Tests vary them to show that.
@@ -52,7 +68,7 @@ pub enum Format {
 }
 
 /// Nine tenths of the memory that is available now, within any container's limit.
-pub fn default_memory() -> Option<usize> {
+fn default_memory() -> Option<usize> {
     let mut system = sysinfo::System::new().ok()?;
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     let contained =

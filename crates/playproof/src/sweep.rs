@@ -62,7 +62,9 @@ pub fn sweep(input: &Input, options: &Options) -> Result<Sweep, Failure> {
             .into());
         }
         let mut sweep = Sweep { names, runs: Vec::new(), skipped: count };
-        while sweep.skipped > 0 && (sweep.runs.is_empty() || options.budget.may_explore(0).is_ok()) {
+        while sweep.skipped > 0
+            && (sweep.runs.is_empty() || options.budget.may_explore(0, Default::default()).is_ok())
+        {
             let (mut point, mut rest) = (Vec::new(), sweep.runs.len());
             for values in ranges.iter().rev() {
                 point.insert(0, values[rest % values.len()].clone());

@@ -68,8 +68,11 @@ impl Report {
             _ if let Some([least, most]) = &answer.range => {
                 writeln!(f, "  from {} to {}", shown(least), shown(most))
             }
-            (Some(Datum::Bool(_)), Some(bounds)) => {
+            (Some(Datum::Bool(_)), Some(bounds)) if bounds.relative_width() <= 1e-6 => {
                 writeln!(f, "  {value}  (the value is {})", Number::from(bounds))
+            }
+            (Some(Datum::Bool(_)), Some(bounds)) => {
+                writeln!(f, "  {value}  (the value is within {})", interval(bounds))
             }
             (None | Some(Datum::Real(Number::Between(_))), Some(bounds)) => {
                 writeln!(f, "  {value}  within {}", interval(bounds))

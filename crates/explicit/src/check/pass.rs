@@ -106,7 +106,8 @@ impl<'a, V: Method> Pass<'a, V> {
         };
         let top = if let Node::Query(query) = top { Some(query) } else { None };
         let mut answer = std::mem::take(&mut self.extras);
-        if let Some((_, Column::Threshold(values, ..))) = top.map(|query| &self.columns[&query]) {
+        let compared = top.filter(|&query| matches!(formulas.query(query), Query::Expected { .. }));
+        if let Some((_, Column::Threshold(values, ..))) = compared.map(|query| &self.columns[&query]) {
             let hull = values[..space.initial].iter().map(V::enclosure).reduce(Bounds::hull);
             answer.bounds = hull.filter(|&hull| hull != Bounds { low: 0.0, high: 1.0 });
         }

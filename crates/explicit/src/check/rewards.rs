@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use playproof_base::{Budget, HashMap, Number, Relation, Result, memory};
-use playproof_model::{ExprId, Exprs, Node, Specialiser, Unary};
+use playproof_model::{Arithmetic, Node, Specialiser, Type, Unary};
 use playproof_solve::Rewards;
 use playproof_stepper::{Routines, Runner};
 
@@ -85,17 +85,17 @@ impl Space<'_> {
 
     /// Whether the text of a structure shows that it pays nothing negative, in any state.
     pub(crate) fn never_costs(&self, structure: usize) -> bool {
-        fn is_never_negative(exprs: &Exprs, ranges: &mut Specialiser, id: ExprId) -> bool {
-            match exprs.node(id) {
+        let (exprs, mut ranges) = (&self.model.exprs, Specialiser::new(&self.model.variables));
+        let values = self.model.rewards[structure].items.iter().map(|item| item.value.expr);
+        let (reals, wholes): (Vec<_>, Vec<_>) = values.partition(|&value| exprs.ty(value) == Type::Real);
+        wholes.iter().all(|&whole| ranges.range(exprs, whole).low >= 0)
+            && exprs.below(reals).all(|node| match node {
                 Node::Real(index) => exprs.number(index).relates(Relation::Ge, &Number::ZERO) == Some(true),
                 Node::Unary(Unary::ToReal, whole) => ranges.range(exprs, whole).low >= 0,
-                _ => false,
-            }
-        }
-        let mut ranges = Specialiser::new(&self.model.variables);
-        self.model.rewards[structure]
-            .items
-            .iter()
-            .all(|item| is_never_negative(&self.model.exprs, &mut ranges, item.value.expr))
+                Node::Arithmetic(Arithmetic::Sub | Arithmetic::Log, operand, _) => {
+                    exprs.ty(operand) != Type::Real
+                }
+                _ => true,
+            })
     }
 }

@@ -161,7 +161,7 @@ impl<'a> Worker<'a> {
         self.waiting = waiting;
         self.moves.clear();
         self.successors.clear();
-        outcome.and(Ok(self.shared.budget.may_explore(0)?))
+        outcome.and(Ok(self.shared.budget.may_explore(0, Default::default())?))
     }
 
     #[inline]

@@ -9,6 +9,7 @@ mod seats;
 mod store;
 
 use std::sync::Mutex;
+use std::time::Duration;
 
 use playproof_agents::Lineup;
 use playproof_base::{Budget, Diagnostic, Exhausted, Result};
@@ -28,6 +29,8 @@ pub(crate) use store::Store;
 pub(crate) const LOAD: usize = 6;
 /// Bytes that solving takes for each state, and that exploring must leave.
 const SET_ASIDE: usize = 44;
+/// The same for time, for each state and transition.
+const TIME_ASIDE: Duration = Duration::from_nanos(20);
 /// Less work than this, in multiply-adds, is not worth waking a thread for.
 const WORTH_A_THREAD: usize = 1 << 21;
 /// The work of a state apart from its network, in the same unit.
@@ -168,7 +171,10 @@ fn search(shared: &Shared, writer: &mut Writer) -> std::result::Result<(), Halt>
             routines.compile();
         }
         shared.budget.report_states(found);
-        shared.budget.may_explore(SET_ASIDE * found)?;
+        shared.budget.may_explore(
+            SET_ASIDE * found,
+            TIME_ASIDE.mul_f64((found + writer.graph.transitions()) as f64),
+        )?;
         // Half of the queue is expanded while the other half is written.
         let count =
             (level_end - taken).min(((level_end - written) / 2).max(2 * least)).min(task.chunk * threads * 8);

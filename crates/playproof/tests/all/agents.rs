@@ -4,7 +4,8 @@ use crate::support::{Project, onnx};
 const DOOR: &str = "mdp module m s : [0..3];
     [wait] s=0 -> (s'=1); [kick] s=0 -> (s'=2); [open] s=9 -> (s'=3); [wait] s>0 -> true; endmodule
     rewards [kick] true : 10; endrewards";
-const NETWORK: &str = "features = ['s+1']\nactions = ['wait', 'kick', 'open']\n[[agents]]\npolicy = 'net.onnx'\n";
+const NETWORK: &str =
+    "features = ['s+1']\nactions = ['wait', 'kick', 'open']\n[[agents]]\npolicy = 'net.onnx'\n";
 
 fn door(scores: [f32; 3], settings: &str) -> Project {
     let project = Project::new(DOOR).agents(&format!("{NETWORK}{settings}"));
@@ -28,7 +29,8 @@ fn assert_near(project: &Project, property: &str, expected: f64) {
 fn an_illegal_pick_follows_the_stated_rule_and_is_an_error_without_one() {
     door([1.0, 2.0, 3.0], "illegal = 'mask'").gives("P=? [ F s=2 ]", "1");
     door([1.0, 2.0, 3.0], "illegal = 'first'").gives("P=? [ F s=1 ]", "1");
-    door([1.0, 2.0, 3.0], "").refuses("P=? [ F s=1 ]", &["illegal move `open`", "s=0", "\"mask\"", "\"first\""]);
+    door([1.0, 2.0, 3.0], "")
+        .refuses("P=? [ F s=1 ]", &["illegal move `open`", "s=0", "\"mask\"", "\"first\""]);
 }
 
 #[test]
@@ -43,12 +45,19 @@ fn sampling_renormalises_or_gives_the_illegal_mass_to_the_first_move() {
     let scores = [1f32, 2.0, 5.0].map(f32::ln);
     assert_near(&door(scores, "choose = 'sample'\nillegal = 'mask'"), "P=? [ X s=2 ]", 2.0 / 3.0);
     assert_near(&door(scores, "choose = 'sample'\nillegal = 'first'"), "R=? [ C ]", 2.5);
-    assert_near(&door(scores, "choose = 'sample'\nillegal = 'mask'\ntemperature = 0.5"), "P=? [ X s=2 ]", 0.8);
+    assert_near(
+        &door(scores, "choose = 'sample'\nillegal = 'mask'\ntemperature = 0.5"),
+        "P=? [ X s=2 ]",
+        0.8,
+    );
 }
 
 #[test]
 fn a_sampled_move_stays_possible_however_unlikely() {
-    assert!(door([0.0, 5000.0, 0.0], "choose = 'sample'\nillegal = 'mask'").holds("P>0 [ F s=1 ] & P<1 [ F s=2 ]"));
+    assert!(
+        door([0.0, 5000.0, 0.0], "choose = 'sample'\nillegal = 'mask'")
+            .holds("P>0 [ F s=1 ] & P<1 [ F s=2 ]")
+    );
 }
 
 #[test]
@@ -80,7 +89,9 @@ fn choices_that_are_alike_count_as_one_unless_their_rewards_differ() {
 
 #[test]
 fn a_table_can_name_one_of_several_commands_and_only_that_one_is_explored() {
-    let project = Project::new("mdp module m s : [0..3]; [] s=0 -> (s'=1); [] s=0 -> (s'=2); [] s=1 -> (s'=9); endmodule");
+    let project = Project::new(
+        "mdp module m s : [0..3]; [] s=0 -> (s'=1); [] s=0 -> (s'=2); [] s=1 -> (s'=9); endmodule",
+    );
     project.write("table.csv", "s,action\n0,[]#2\n");
     let project = project.agents("[[agents]]\npolicy = 'table.csv'");
     project.gives("P=? [ F s=2 ]", "1");
@@ -91,8 +102,14 @@ fn a_table_can_name_one_of_several_commands_and_only_that_one_is_explored() {
 fn a_table_reads_the_same_however_it_was_saved() {
     let clean = "s,action,probability\n0,wait,1/4\n0,kick,0.75\n";
     let utf16: Vec<_> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let sloppy = "\u{feff}\"s\", Action ,probability,,\r\n\r\n0.0, wait ,0.25,,\r\n,,,,\r\n0,\"kick\",7.5E-01";
-    for csv in [clean.as_bytes(), &utf16, sloppy.as_bytes(), b"s,action,probability,format\n0,wait,0.25,1\n0,kick,0.75,1\n"] {
+    let sloppy =
+        "\u{feff}\"s\", Action ,probability,,\r\n\r\n0.0, wait ,0.25,,\r\n,,,,\r\n0,\"kick\",7.5E-01";
+    for csv in [
+        clean.as_bytes(),
+        &utf16,
+        sloppy.as_bytes(),
+        b"s,action,probability,format\n0,wait,0.25,1\n0,kick,0.75,1\n",
+    ] {
         table(csv).gives("P=? [ F s=2 ]", "3/4");
     }
 }

@@ -21,21 +21,34 @@ fn when_time_runs_out_the_explored_part_gives_bounds() {
         }
         budget.cancel();
     });
-    let report = project.run("P=? [ F s=1 ]; P>0.4 [ F s=1 ]; P=? [ G F s=1 ]; R=? [ C ]; filter(count, true); E [ F s=2 ]").unwrap();
+    let report = project
+        .run("P=? [ F s=1 ]; P>0.4 [ F s=1 ]; P=? [ G F s=1 ]; R=? [ C ]; filter(count, true); E [ F s=2 ]")
+        .unwrap();
     watcher.join().unwrap();
     assert_eq!((report.exhausted, report.status()), (Some(Exhausted::Cancelled), Status::Undecided));
     let answers: Vec<_> = report.results.iter().map(|result| &result.answer).collect();
     for (index, low, high) in [(0, 0.5, 0.75), (2, 0.5, 0.75), (3, 2.0, f64::INFINITY)] {
         let bounds = answers[index].bounds.unwrap();
-        assert!(answers[index].value.is_none() && (low - 1e-9..=low).contains(&bounds.low) && (high..=high + 1e-9).contains(&bounds.high), "{bounds:?}");
+        assert!(
+            answers[index].value.is_none()
+                && (low - 1e-9..=low).contains(&bounds.low)
+                && (high..=high + 1e-9).contains(&bounds.high),
+            "{bounds:?}"
+        );
     }
-    assert_eq!([1, 4, 5].map(|index| answers[index].value.clone()), [Some(Datum::Bool(true)), None, Some(Datum::Bool(true))]);
+    assert_eq!(
+        [1, 4, 5].map(|index| answers[index].value.clone()),
+        [Some(Datum::Bool(true)), None, Some(Datum::Bool(true))]
+    );
 }
 
 #[test]
 fn a_budget_that_is_spent_from_the_start_decides_nothing() {
     let mut project = Project::new(ENDLESS);
-    for (budget, reason) in [(Budget::new(Some(Duration::ZERO), None), Exhausted::Time), (Budget::new(None, Some(1)), Exhausted::Memory)] {
+    for (budget, reason) in [
+        (Budget::new(Some(Duration::ZERO), None), Exhausted::Time),
+        (Budget::new(None, Some(1)), Exhausted::Memory),
+    ] {
         project.options.budget = budget;
         let report = project.run("P>0.4 [ F s=1 ]").unwrap();
         assert_eq!((report.exhausted, report.results[0].answer.value.clone()), (Some(reason), None));

@@ -14,11 +14,21 @@ fn the_likeliest_plays_come_in_order_with_named_moves() {
     let mut project = Project::new(FORK);
     project.options.plays = 3;
     let plays = |property| -> Vec<_> {
-        let moves = |play: &playproof::Play| play.trace.steps.iter().filter_map(|step| step.action.clone()).collect::<Vec<_>>().join(" ");
-        project.answer(property).plays.iter().map(|play| format!("{:.3} {}", play.probability, moves(play))).collect()
+        let moves = |play: &playproof::Play| {
+            play.trace.steps.iter().filter_map(|step| step.action.clone()).collect::<Vec<_>>().join(" ")
+        };
+        project
+            .answer(property)
+            .plays
+            .iter()
+            .map(|play| format!("{:.3} {}", play.probability, moves(play)))
+            .collect()
     };
     assert_eq!(plays(r#"Pmax=? [ F "won" ]"#), ["0.720 start safe"]);
-    assert_eq!(plays(r#"Pmin=? [ F "won" ]"#), ["0.200 start risky", "0.100 start risky risky", "0.050 start risky risky risky"]);
+    assert_eq!(
+        plays(r#"Pmin=? [ F "won" ]"#),
+        ["0.200 start risky", "0.100 start risky risky", "0.050 start risky risky risky"]
+    );
 }
 
 #[test]
@@ -28,7 +38,10 @@ fn the_costs_of_the_blunders_add_up_to_what_the_agent_gives_away() {
     project.options.blunders = Some(("0".into(), 5));
     let blunders = project.answer(r#"P=? [ F "won" ]"#).blunders;
     let [blunder] = &blunders[..] else { panic!("{blunders:?}") };
-    assert_eq!((blunder.state.to_string(), &*blunder.played, &*blunder.best), ("s=1".into(), "risky", "safe"));
+    assert_eq!(
+        (blunder.state.to_string(), &*blunder.played, &*blunder.best),
+        ("s=1".into(), "risky", "safe")
+    );
     assert!((blunder.visits - 1.6).abs() < 1e-6 && (blunder.cost() - (0.72 - 0.4)).abs() < 1e-6);
     assert!(project.answer(r#"Pmin=? [ F "won" ]"#).blunders.is_empty());
 }
@@ -49,6 +62,13 @@ fn a_strategy_is_saved_with_its_format_and_never_over_an_input() {
 fn exports_have_the_states_labels_rewards_and_exact_probabilities() {
     let project = Project::new(FORK);
     let (drn, dot) = (project.exported(Format::Drn).unwrap(), project.exported(Format::Dot).unwrap());
-    assert!(drn.contains("@type: MDP") && drn.contains("state 1 [2]\n//[s=1]\n\taction safe [1/3]\n\t\t2 : 1/10\n\t\t3 : 9/10\n"), "{drn}");
-    assert!(dot.contains(r#"s3 [label="s=2\ndeadlock, won"]"#) && dot.contains(r#"c1_0 -> s3 [label="9/10"]"#), "{dot}");
+    assert!(
+        drn.contains("@type: MDP")
+            && drn.contains("state 1 [2]\n//[s=1]\n\taction safe [1/3]\n\t\t2 : 1/10\n\t\t3 : 9/10\n"),
+        "{drn}"
+    );
+    assert!(
+        dot.contains(r#"s3 [label="s=2\ndeadlock, won"]"#) && dot.contains(r#"c1_0 -> s3 [label="9/10"]"#),
+        "{dot}"
+    );
 }

@@ -18,7 +18,17 @@ fn modules_synchronise_and_can_be_renamed() {
 
 #[test]
 fn every_function_has_its_value() {
-    let cases = [("mod(-1,4)", "3"), ("floor(-0.5)", "-1"), ("ceil(7/2)", "4"), ("round(-1.5)", "-1"), ("pow(2,10)", "1024"), ("log(8,2)", "3"), ("func(max,1,5,2)", "5"), ("0.1+0.2", "0.3"), ("false ? 1/0 : 2", "2")];
+    let cases = [
+        ("mod(-1,4)", "3"),
+        ("floor(-0.5)", "-1"),
+        ("ceil(7/2)", "4"),
+        ("round(-1.5)", "-1"),
+        ("pow(2,10)", "1024"),
+        ("log(8,2)", "3"),
+        ("func(max,1,5,2)", "5"),
+        ("0.1+0.2", "0.3"),
+        ("false ? 1/0 : 2", "2"),
+    ];
     let project = module("");
     cases.iter().for_each(|(expression, value)| project.gives(expression, value));
 }
@@ -34,18 +44,21 @@ fn a_model_error_comes_with_the_play_that_reaches_it() {
         ("[] x*4611686018427387904<0 -> true;", "overflow"),
     ];
     for (command, cause) in cases {
-        module(&format!("{up}\n{command}")).refuses("P=? [ F false ]", &[cause, "model.prism:5:", "2  [up]   x=2"]);
+        module(&format!("{up}\n{command}"))
+            .refuses("P=? [ F false ]", &[cause, "model.prism:5:", "2  [up]   x=2"]);
     }
 }
 
 #[test]
 fn what_is_never_run_is_no_error() {
-    module("[] x=0 -> 0 : (x'=9) + x : (x'=-1) + 1 : (x'=1); [] x=3 -> 7 : true; [] x>0 & 1/x>2 -> true;").gives("P=? [ F x=1 ]", "1");
+    module("[] x=0 -> 0 : (x'=9) + x : (x'=-1) + 1 : (x'=1); [] x=3 -> 7 : true; [] x>0 & 1/x>2 -> true;")
+        .gives("P=? [ F x=1 ]", "1");
 }
 
 #[test]
 fn probabilities_that_nearly_sum_to_one_are_normalised() {
-    module("[] x=0 -> 0.333333 : (x'=1) + 0.333333 : (x'=2) + 0.333333 : (x'=3);").gives("P=? [ X x=1 ]", "1/3");
+    module("[] x=0 -> 0.333333 : (x'=1) + 0.333333 : (x'=2) + 0.333333 : (x'=3);")
+        .gives("P=? [ X x=1 ]", "1/3");
 }
 
 #[test]
@@ -55,24 +68,35 @@ fn mistakes_in_the_text_are_named() {
     module("[] x -> true;").refuses("true", &["boolean"]);
     Project::new("ctmc module m x : bool; endmodule").refuses("true", &["ctmc"]);
     Project::new("dtmc const N; module m x : [0..N]; endmodule").refuses("true", &["`N`", "--const"]);
-    Project::new("dtmc formula f = g; formula g = f; module m x : bool; [] f -> true; endmodule").refuses("true", &["itself"]);
-    Project::new("dtmc formula f = x; module m x : bool; endmodule module n = m [x=y, f=g] endmodule").refuses("true", &["formula"]);
+    Project::new("dtmc formula f = g; formula g = f; module m x : bool; [] f -> true; endmodule")
+        .refuses("true", &["itself"]);
+    Project::new("dtmc formula f = x; module m x : bool; endmodule module n = m [x=y, f=g] endmodule")
+        .refuses("true", &["formula"]);
 }
 
 #[test]
 fn a_game_must_be_turn_based_and_its_choices_owned() {
-    let game = |players: &str| Project::new(&format!("smg {players} module m x : bool; [a] !x -> (x'=true); [b] !x -> true; endmodule"));
+    let game = |players: &str| {
+        Project::new(&format!(
+            "smg {players} module m x : bool; [a] !x -> (x'=true); [b] !x -> true; endmodule"
+        ))
+    };
     game("player p [a] endplayer player q [b] endplayer").refuses("Pmax=? [ F x ]", &["both `p` and `q`"]);
     game("player p [a] endplayer").refuses("Pmax=? [ F x ]", &["no player owns the action `b`"]);
 }
 
 #[test]
 fn deep_and_doubling_expressions_are_answered_or_refused_quickly() {
-    module(&format!("[] {}x=0{} -> true;", "(".repeat(100_000), ")".repeat(100_000))).refuses("true", &["deep"]);
+    module(&format!("[] {}x=0{} -> true;", "(".repeat(100_000), ")".repeat(100_000)))
+        .refuses("true", &["deep"]);
     let chain: String = (0..3000).map(|case| format!("x={case} ? {} : ", (case + 1) % 4)).collect();
     module(&format!("[] true -> (x'={chain}0);")).gives("P=? [ F x=3 ]", "1");
-    let doubling: String = (0..200).map(|level| format!("formula f{} = max(f{level}, f{level}-1);", level + 1)).collect();
-    Project::new(&format!("dtmc formula f0 = x; {doubling} module m x : [0..3]; [] f200<3 -> (x'=x+1); endmodule")).gives("P=? [ F x=3 ]", "1");
+    let doubling: String =
+        (0..200).map(|level| format!("formula f{} = max(f{level}, f{level}-1);", level + 1)).collect();
+    Project::new(&format!(
+        "dtmc formula f0 = x; {doubling} module m x : [0..3]; [] f200<3 -> (x'=x+1); endmodule"
+    ))
+    .gives("P=? [ F x=3 ]", "1");
 }
 
 #[test]
@@ -83,7 +107,9 @@ fn no_damaged_model_or_property_causes_a_panic() {
     let (mut random, mut refused) = (fastrand::Rng::with_seed(0), 0);
     let damage = |text: &str, random: &mut fastrand::Rng| {
         let (at, from) = (random.usize(..text.len() - 3), random.usize(..text.len() - 8));
-        let inserted = [&text[from..from + random.usize(..8)], "", "é", "99999999999999999999", "-1", "\"", "\0"][random.usize(..7)];
+        let inserted =
+            [&text[from..from + random.usize(..8)], "", "é", "99999999999999999999", "-1", "\"", "\0"]
+                [random.usize(..7)];
         format!("{}{inserted}{}", &text[..at], &text[at + random.usize(..3)..])
     };
     assert!(Project::new(model).run(property).is_ok());

@@ -44,21 +44,27 @@ fn long_random_walks_have_their_known_values() {
 
 #[test]
 fn a_tiny_probability_keeps_its_relative_precision() {
-    let project = Project::new("dtmc module m x : [0..41]; [] x<40 -> 0.1 : (x'=x+1) + 0.9 : (x'=41); endmodule");
+    let project =
+        Project::new("dtmc module m x : [0..41]; [] x<40 -> 0.1 : (x'=x+1) + 0.9 : (x'=41); endmodule");
     project.gives("P=? [ G x!=41 ]", "1e-40");
-    let cycle = Project::new("dtmc module m x : [0..1]; [] true -> 1e-20 : (x'=1) + 1-1e-20 : (x'=0); endmodule");
+    let cycle =
+        Project::new("dtmc module m x : [0..1]; [] true -> 1e-20 : (x'=1) + 1-1e-20 : (x'=0); endmodule");
     cycle.gives("S=? [ x=1 ]", "1e-20");
 }
 
 #[test]
 fn a_probability_too_small_for_a_double_still_counts() {
-    let project = Project::new("dtmc module m x : [0..2]; [] x=0 -> 1e-400 : (x'=1) + 3e-400 : (x'=2) + 1-4e-400 : true; endmodule");
+    let project = Project::new(
+        "dtmc module m x : [0..2]; [] x=0 -> 1e-400 : (x'=1) + 3e-400 : (x'=2) + 1-4e-400 : true; endmodule",
+    );
     project.gives("P=? [ F x=1 ]", "1/4");
 }
 
 #[test]
 fn gains_and_losses_on_one_endless_cycle_are_refused() {
-    let project = Project::new("dtmc module m x : bool; [] true -> (x'=!x); endmodule rewards x : 1; !x : -1; endrewards");
+    let project = Project::new(
+        "dtmc module m x : bool; [] true -> (x'=!x); endmodule rewards x : 1; !x : -1; endrewards",
+    );
     project.refuses("R=? [ C ]", &["undefined"]);
     project.gives("R=? [ S ]", "0");
 }

@@ -24,13 +24,24 @@ fn filters_old_and_new_agree() {
 
 #[test]
 fn named_properties_refer_to_one_another() {
-    Project::new(LADDER).gives(r#"const k = 2; "up": P=? [ F s=k ]; "odds": "up" / (1 - "up"); 3 * "odds""#, "1");
+    Project::new(LADDER)
+        .gives(r#"const k = 2; "up": P=? [ F s=k ]; "odds": "up" / (1 - "up"); 3 * "odds""#, "1");
 }
 
 #[test]
 fn each_kind_of_reward_has_its_value() {
     let project = Project::new(LADDER);
-    let cases = [("I=2", "1/2"), ("C<=3", "1"), ("C", "inf"), ("S", "3/8"), ("F s>2", "1"), ("F s=3", "inf"), ("Fc s=3", "1"), ("F0 s=3", "3/8"), ("X X true", "1/2")];
+    let cases = [
+        ("I=2", "1/2"),
+        ("C<=3", "1"),
+        ("C", "inf"),
+        ("S", "3/8"),
+        ("F s>2", "1"),
+        ("F s=3", "inf"),
+        ("Fc s=3", "1"),
+        ("F0 s=3", "3/8"),
+        ("X X true", "1/2"),
+    ];
     cases.iter().for_each(|(path, value)| project.gives(&format!("R=? [ {path} ]"), value));
     // A dead end makes no move.
     project.gives(r#"R{"moves"}=? [ C ]"#, "7/4");
@@ -52,7 +63,9 @@ fn a_temporal_operator_takes_all_that_follows_it() {
 #[test]
 fn exploring_stops_where_the_properties_allow_and_says_so() {
     let project = Project::new("dtmc module m n : int; [] true -> 0.5 : (n'=n+1) + 0.5 : true; endmodule");
-    for (property, states) in [("P=? [ F n=5 ]", 6), ("P=? [ F<=9 n<0 ]", 10), ("P=? [ F n=5 ]; P=? [ n<7 U n<0 ]", 8)] {
+    for (property, states) in
+        [("P=? [ F n=5 ]", 6), ("P=? [ F<=9 n<0 ]", 10), ("P=? [ F n>=5 ]; P=? [ n<7 U n<0 ]", 8)]
+    {
         let report = project.run(property).unwrap();
         assert_eq!((report.states, report.is_cut, report.status()), (states, true, Status::Passed));
     }
@@ -67,15 +80,23 @@ fn what_is_left_out_is_refused_by_name() {
     project.refuses(r#"P=? [ F{"moves"}<=2 s=3 ]"#, &["reward-bounded"]);
     project.refuses("R=? [ G s=3 ]", &["co-safe"]);
     project.refuses("const double p; P>p [ F s=3 ]", &["parametric"]);
-    Project::new("mdp module m s : bool; [] true -> [0.1,0.2] : true + [0.8,0.9] : true; endmodule").refuses("true", &["interval"]);
+    Project::new("mdp module m s : bool; [] true -> [0.1,0.2] : true + [0.8,0.9] : true; endmodule")
+        .refuses("true", &["interval"]);
 }
 
 #[test]
 fn a_sweep_has_a_run_for_each_value() {
-    let project = Project::new("dtmc const N; const double p; module m s : [0..N]; [] s<N -> p : (s'=s+1) + 1-p : true; endmodule");
+    let project = Project::new(
+        "dtmc const N; const double p; module m s : [0..N]; [] s<N -> p : (s'=s+1) + 1-p : true; endmodule",
+    );
     let sweep = |constants: &str| {
-        let input = Input { constants: vec![constants.into()], properties: vec!["P=? [ F<=2 s=N ]".into()], ..project.input.clone() };
-        playproof::sweep(&input, &playproof::Options { exact: true, ..project.options.clone() }).map_err(|failure| failure.to_string())
+        let input = Input {
+            constants: vec![constants.into()],
+            properties: vec!["P=? [ F<=2 s=N ]".into()],
+            ..project.input.clone()
+        };
+        playproof::sweep(&input, &playproof::Options { exact: true, ..project.options.clone() })
+            .map_err(|failure| failure.to_string())
     };
     let table = "N,p,states,P=? [ F<=2 s=N ]\n1,0.1,2,19/100\n1,0.3,2,51/100\n2,0.1,3,1/100\n2,0.3,3,9/100\n";
     assert_eq!(sweep("N=1:2, p=0.1:0.2:0.3").unwrap().to_csv(), table);

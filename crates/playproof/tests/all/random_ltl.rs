@@ -60,7 +60,9 @@ fn random_formula(random: &mut Rng, depth: u32) -> (String, Ltl) {
         7 => (format!("({x}) => ({y})"), or(not(a), b)),
         8 => (format!("({x}) U ({y})"), until(a, b)),
         9 => (format!("({x}) R ({y})"), not(until(not(a), not(b)))),
-        10 if depth == 1 => (format!("({x}) U[1,2] ({y})"), and(a.clone(), next(or(b.clone(), and(a, next(b)))))),
+        10 if depth == 1 => {
+            (format!("({x}) U[1,2] ({y})"), and(a.clone(), next(or(b.clone(), and(a, next(b))))))
+        }
         11 if depth == 1 => (format!("G<=2 ({x})"), and(a.clone(), next(and(a.clone(), next(a))))),
         _ => (format!("({x}) | ({y})"), or(a, b)),
     }
@@ -92,28 +94,59 @@ impl Refined {
             Ltl::And(..) => self.sets.push(sets[0].iter().zip(&sets[1]).map(|(a, b)| a & b).collect()),
             Ltl::Next(_) => {
                 let ones: Vec<Rational> = sets[0].iter().map(|&holds| u8::from(holds).into()).collect();
-                self.split(self.chain.0.iter().map(|choice| mean(&choice.outcomes, &ones)).collect(), |_, next, _| sets[0][next]);
+                self.split(
+                    self.chain.0.iter().map(|choice| mean(&choice.outcomes, &ones)).collect(),
+                    |_, next, _| sets[0][next],
+                );
             }
-            Ltl::Until(..) => self.split(self.chain.until(&sets[0], &sets[1]), |state, _, later| sets[1][state] || sets[0][state] && later),
+            Ltl::Until(..) => self.split(self.chain.until(&sets[0], &sets[1]), |state, _, later| {
+                sets[1][state] || sets[0][state] && later
+            }),
         }
     }
 
     fn split(&mut self, chances: Vec<Rational>, holds: impl Fn(usize, usize, bool) -> bool) {
-        let chance = |&(state, bit): &(usize, bool)| if bit { chances[state].clone() } else { Rational::ONE - &chances[state] };
-        let pairs: Vec<_> = (0..chances.len()).flat_map(|state| [(state, false), (state, true)]).filter(|pair| !chance(pair).is_zero()).collect();
-        let spread = |outcomes: &[(usize, Rational)], fits: &dyn Fn(usize, bool) -> bool, given: Rational| {
-            let halves = outcomes.iter().flat_map(|(target, probability)| pairs.iter().enumerate().filter(move |(_, pair)| pair.0 == *target).map(move |half| (half, probability)));
-            halves.filter(|((_, pair), _)| fits(pair.0, pair.1)).map(|((index, pair), probability)| (index, probability * chance(pair) / &given)).collect()
+        let chance = |&(state, bit): &(usize, bool)| {
+            if bit { chances[state].clone() } else { Rational::ONE - &chances[state] }
         };
-        let row = |pair: &(usize, bool)| Choice { outcomes: spread(&self.chain.0[pair.0].outcomes, &|next, later| holds(pair.0, next, later) == pair.1, chance(pair)), reward: 0 };
-        (self.chain, self.start) = (Chain(pairs.iter().map(row).collect()), spread(&self.start, &|_, _| true, Rational::ONE));
+        let pairs: Vec<_> = (0..chances.len())
+            .flat_map(|state| [(state, false), (state, true)])
+            .filter(|pair| !chance(pair).is_zero())
+            .collect();
+        let spread = |outcomes: &[(usize, Rational)], fits: &dyn Fn(usize, bool) -> bool, given: Rational| {
+            let halves = outcomes.iter().flat_map(|(target, probability)| {
+                pairs
+                    .iter()
+                    .enumerate()
+                    .filter(move |(_, pair)| pair.0 == *target)
+                    .map(move |half| (half, probability))
+            });
+            halves
+                .filter(|((_, pair), _)| fits(pair.0, pair.1))
+                .map(|((index, pair), probability)| (index, probability * chance(pair) / &given))
+                .collect()
+        };
+        let row = |pair: &(usize, bool)| Choice {
+            outcomes: spread(
+                &self.chain.0[pair.0].outcomes,
+                &|next, later| holds(pair.0, next, later) == pair.1,
+                chance(pair),
+            ),
+            reward: 0,
+        };
+        (self.chain, self.start) =
+            (Chain(pairs.iter().map(row).collect()), spread(&self.start, &|_, _| true, Rational::ONE));
         self.sets = self.sets.iter().map(|set| pairs.iter().map(|pair| set[pair.0]).collect()).collect();
         self.sets.push(pairs.iter().map(|pair| pair.1).collect());
     }
 }
 
 fn probability(chain: &Chain, game: &Game, formula: &Ltl) -> Number {
-    let mut refined = Refined { chain: Chain(chain.0.clone()), start: vec![(0, Rational::ONE)], sets: game.labels.to_vec() };
+    let mut refined = Refined {
+        chain: Chain(chain.0.clone()),
+        start: vec![(0, Rational::ONE)],
+        sets: game.labels.to_vec(),
+    };
     refined.push(formula);
     let holding = refined.start.iter().filter(|(state, _)| refined.sets[2][*state]);
     Number::Exact(holding.fold(Rational::ZERO, |sum, (_, probability)| sum + probability))
@@ -131,7 +164,9 @@ fn along(formula: &Ltl, game: &Game, play: &[usize], back: usize) -> Vec<bool> {
         Ltl::Next(a) => places.map(next).map(|place| at(a)[place]).collect(),
         Ltl::Until(a, b) => {
             let (a, b) = (at(a), at(b));
-            places.clone().fold(b.clone(), |holds, _| places.clone().map(|place| b[place] || a[place] && holds[next(place)]).collect())
+            places.clone().fold(b.clone(), |holds, _| {
+                places.clone().map(|place| b[place] || a[place] && holds[next(place)]).collect()
+            })
         }
     }
 }
@@ -153,7 +188,11 @@ fn random_ending(formula: &Ltl, game: &Game, mut play: Vec<usize>, random: &mut 
 }
 
 fn states(trace: &Trace) -> Vec<usize> {
-    trace.steps.iter().map(|step| if let Scalar::Int(state) = step.state.0[0].1 { state as usize } else { unreachable!() }).collect()
+    trace
+        .steps
+        .iter()
+        .map(|step| if let Scalar::Int(state) = step.state.0[0].1 { state as usize } else { unreachable!() })
+        .collect()
 }
 
 fn for_formulas(count: u64, players: usize, test: impl Fn(&Game, &Project, &str, &Ltl, &mut Rng)) {
@@ -183,7 +222,11 @@ fn a_formula_and_its_negation_have_the_right_probabilities_on_chains() {
 fn best_play_is_no_worse_than_any_table_and_agrees_with_its_dual() {
     for_formulas(100, 1, |game, project, text, formula, _| {
         let best_table = game.value(true, |chain| probability(chain, game, formula));
-        assert!(project.holds(&format!("Pmax>={} [ {text} ]", best_table.exact().unwrap())), "{text}\n{}", project.text());
+        assert!(
+            project.holds(&format!("Pmax>={} [ {text} ]", best_table.exact().unwrap())),
+            "{text}\n{}",
+            project.text()
+        );
         project.gives(&format!("Pmax=? [ {text} ] + Pmin=? [ !({text}) ]"), "1");
     });
 }
@@ -193,10 +236,17 @@ fn a_witness_satisfies_its_formula_and_no_play_does_without_one() {
     for_formulas(400, 1, |game, project, text, formula, random| {
         for (property, wanted) in [(format!("E [ {text} ]"), true), (format!("A [ {text} ]"), false)] {
             let answer = project.answer(&property);
-            assert_eq!(answer.value, Some(Datum::Bool(answer.trace.is_some() == wanted)), "{property}\n{}", project.text());
+            assert_eq!(
+                answer.value,
+                Some(Datum::Bool(answer.trace.is_some() == wanted)),
+                "{property}\n{}",
+                project.text()
+            );
             let is_right = match answer.trace.map(|trace| (states(&trace), trace.loop_from)) {
                 Some((play, Some(back))) => along(formula, game, &play[..play.len() - 1], back)[0] == wanted,
-                Some((play, None)) => (0..5).all(|_| random_ending(formula, game, play.clone(), random) == wanted),
+                Some((play, None)) => {
+                    (0..5).all(|_| random_ending(formula, game, play.clone(), random) == wanted)
+                }
                 None => (0..40).all(|_| random_ending(formula, game, vec![0], random) != wanted),
             };
             assert!(is_right, "{property}\n{}", project.text());

@@ -14,7 +14,11 @@ const VARIABLES: [&str; 4] = ["x", "y", "z", "w"];
 
 fn int(random: &mut Rng, depth: u32) -> String {
     let Some(less) = depth.checked_sub(1) else {
-        return if random.bool() { format!("({})", random.i8(-2..5)) } else { VARIABLES[random.usize(..4)].into() };
+        return if random.bool() {
+            format!("({})", random.i8(-2..5))
+        } else {
+            VARIABLES[random.usize(..4)].into()
+        };
     };
     let (depth_of_b, kind) = (random.u32(..depth), random.u8(..32));
     let (a, b) = (int(random, less), int(random, depth_of_b));
@@ -37,14 +41,23 @@ fn boolean(random: &mut Rng, depth: u32) -> String {
         (0, _) => "flag".into(),
         (1, Some(less)) => format!("({}/4{relation}{})", int(random, less), int(random, 0)),
         (2, Some(less)) => format!("!({})", boolean(random, less)),
-        (3..6, Some(less)) => format!("({}{}{})", boolean(random, less), ["&", "|", "=>", "<=>"][random.usize(..4)], boolean(random, less)),
+        (3..6, Some(less)) => format!(
+            "({}{}{})",
+            boolean(random, less),
+            ["&", "|", "=>", "<=>"][random.usize(..4)],
+            boolean(random, less)
+        ),
         (_, less) => format!("({}{relation}{})", int(random, less.unwrap_or(0)), int(random, 0)),
     }
 }
 
 fn program(random: &mut Rng) -> String {
     // The unbounded integers push the state into a second word.
-    let modules = [("x", "x : [0..3]; wide : int; wider : int init -7;"), ("y", "y : [-2..1] init 0; flag : bool;"), ("z", "z : [0..3]; w : [2..2];")];
+    let modules = [
+        ("x", "x : [0..3]; wide : int; wider : int init -7;"),
+        ("y", "y : [-2..1] init 0; flag : bool;"),
+        ("z", "z : [0..3]; w : [2..2];"),
+    ];
     let mut text = String::from("dtmc\n");
     for (own, declarations) in modules {
         text += &format!("module m{own} {declarations}\n");
@@ -56,8 +69,16 @@ fn program(random: &mut Rng) -> String {
                 _ => format!("({own}'=max(0,min(3,{})))", int(random, 2)),
             };
             let test = if random.bool() { format!("x={} & ", random.u8(..4)) } else { String::new() };
-            let (chance, label) = (["1", "0.25", "x/3", "(flag ? 0 : 0.5)"][random.usize(..4)], ["", "", "go", "stop"][random.usize(..4)]);
-            text += &format!("[{label}] {test}{} -> {chance} : {} + 1-{chance} : {};\n", boolean(random, 2), update(random), update(random));
+            let (chance, label) = (
+                ["1", "0.25", "x/3", "(flag ? 0 : 0.5)"][random.usize(..4)],
+                ["", "", "go", "stop"][random.usize(..4)],
+            );
+            text += &format!(
+                "[{label}] {test}{} -> {chance} : {} + 1-{chance} : {};\n",
+                boolean(random, 2),
+                update(random),
+                update(random)
+            );
         }
         text += "endmodule\n";
     }
@@ -68,16 +89,27 @@ fn outcomes(interpreter: &mut Interpreter, state: &[i64]) -> Option<Vec<(Number,
     interpreter.enter(state);
     let moves = interpreter.moves(|_| true).ok()?;
     let share = Number::ratio(1, moves.len().max(1));
-    let all: Vec<_> = moves.into_iter().flat_map(|step| step.outcomes).map(|(probability, next)| (&probability * &share, next)).collect();
+    let all: Vec<_> = moves
+        .into_iter()
+        .flat_map(|step| step.outcomes)
+        .map(|(probability, next)| (&probability * &share, next))
+        .collect();
     Some(if all.is_empty() { vec![(Number::ONE, state.to_vec())] } else { all })
 }
 
 /// The number of states, and the chance of `x=z` after two steps. `None` if a state has a fault.
 fn by_interpreter(model: &Model) -> Option<(usize, Number)> {
-    let (Initial::State(start), mut interpreter) = (&model.initial, Interpreter::new(model)) else { unreachable!() };
+    let (Initial::State(start), mut interpreter) = (&model.initial, Interpreter::new(model)) else {
+        unreachable!()
+    };
     let (mut seen, mut stack) = (BTreeSet::from([start.clone()]), vec![start.clone()]);
     while let Some(state) = stack.pop() {
-        stack.extend(outcomes(&mut interpreter, &state)?.into_iter().map(|outcome| outcome.1).filter(|next| seen.insert(next.clone())));
+        stack.extend(
+            outcomes(&mut interpreter, &state)?
+                .into_iter()
+                .map(|outcome| outcome.1)
+                .filter(|next| seen.insert(next.clone())),
+        );
     }
     let mut chance = Number::ZERO;
     for (first, middle) in outcomes(&mut interpreter, start)? {
@@ -94,7 +126,9 @@ fn compiled_code_agrees_with_the_interpreter_faults_included() {
     for seed in seeds(300) {
         let (text, mut sources) = (program(&mut Rng::with_seed(seed)), Sources::default());
         let (mut project, source) = (Project::new(&text), sources.add("model", &text));
-        let expected = by_interpreter(&Program::new(Text { text: &text, span: sources.whole(source) }, &[], &[]).unwrap().model);
+        let expected = by_interpreter(
+            &Program::new(Text { text: &text, span: sources.whole(source) }, &[], &[]).unwrap().model,
+        );
         let built = [usize::MAX, 0].map(|after| {
             project.options.tuning.compile_after = Some(after);
             project.exported(Format::Drn)
@@ -127,13 +161,25 @@ fn threads_and_batch_sizes_change_nothing() {
             "turn = 'turn'\nfeatures = ['x/8-1', 'y-7', 'gold=0']\nactions = ['left', 'right', 'dig']\nillegal = 'mask'\n\
              [[agents]]\nturn = 0\npolicy = 'net.onnx'\n[[agents]]\nturn = 1\npolicy = 'net.onnx'\nchoose = 'sample'",
         );
-        let mut matrix = |rows, columns| (0..rows).map(|_| (0..columns).map(|_| random.f32() - 0.5).collect()).collect();
-        project.write("net.onnx", onnx(&[("MatMul", matrix(3, 20)), ("Add", matrix(1, 20)), ("Relu", vec![]), ("MatMul", matrix(20, 3))]));
+        let mut matrix =
+            |rows, columns| (0..rows).map(|_| (0..columns).map(|_| random.f32() - 0.5).collect()).collect();
+        project.write(
+            "net.onnx",
+            onnx(&[
+                ("MatMul", matrix(3, 20)),
+                ("Add", matrix(1, 20)),
+                ("Relu", vec![]),
+                ("MatMul", matrix(20, 3)),
+            ]),
+        );
         let properties = "Pmin=? [ x>1 U gold=1 ]; Rmin=? [ F gold=1 ]; Pmax>0.5 [ F<=9 y=0 ]; E [ G F x=3 ]";
-        let mut runs = [(1, 1536), (2, 1), (2, 7), (2, 49), (8, 2), (8, 100), (8, 1536)].into_iter().map(|(threads, batch)| {
-            (project.options.threads, project.options.tuning) = (Some(threads), Tuning { batch: Some(batch), compile_after: Some(batch) });
-            (project.exported(Format::Drn).unwrap(), project.run(properties).unwrap().to_json())
-        });
+        let mut runs = [(1, 1536), (2, 1), (2, 7), (2, 49), (8, 2), (8, 100), (8, 1536)].into_iter().map(
+            |(threads, batch)| {
+                (project.options.threads, project.options.tuning) =
+                    (Some(threads), Tuning { batch: Some(batch), compile_after: Some(batch) });
+                (project.exported(Format::Drn).unwrap(), project.run(properties).unwrap().to_json())
+            },
+        );
         let first = runs.next().unwrap();
         assert!(first.1["states"].as_u64() > Some(2000));
         assert!(runs.all(|run| run == first));

@@ -64,8 +64,12 @@ impl Project {
         let answer = self.answer(property);
         let is_right = match &answer.value {
             Some(Datum::Real(Number::Between(bounds))) => {
-                let is_inside = |end: f64, relation| Number::from(playproof::Bounds::point(end)).relates(relation, expected) == Some(true);
-                is_inside(bounds.low, playproof_base::Relation::Le) && is_inside(bounds.high, playproof_base::Relation::Ge) && bounds.width() <= 1.1e-6 * bounds.magnitude() + 1e-11
+                let is_inside = |end: f64, relation| {
+                    Number::from(playproof::Bounds::point(end)).relates(relation, expected) == Some(true)
+                };
+                is_inside(bounds.low, playproof_base::Relation::Le)
+                    && is_inside(bounds.high, playproof_base::Relation::Ge)
+                    && bounds.width() <= 1.1e-6 * bounds.magnitude() + 1e-11
             }
             Some(Datum::Real(value)) => value == expected,
             Some(Datum::Int(value)) => Number::from(*value) == *expected,
@@ -78,7 +82,8 @@ impl Project {
     #[track_caller]
     pub fn gives(&self, property: &str, expected: &str) {
         let (above, below) = expected.split_once('/').unwrap_or((expected, "1"));
-        let ratio = Number::parse_decimal(above).map(|above| above.checked_div(&Number::parse_decimal(below).unwrap()).unwrap());
+        let ratio = Number::parse_decimal(above)
+            .map(|above| above.checked_div(&Number::parse_decimal(below).unwrap()).unwrap());
         self.encloses(property, &ratio.unwrap_or_else(|| Number::Float(expected.parse().unwrap())));
     }
 
@@ -89,7 +94,8 @@ impl Project {
     }
 
     pub fn exported(&self, format: Format) -> Result<String, String> {
-        playproof::export(&self.input, &self.options, format, Some(&self.path("built"))).map_err(|failure| failure.to_string())?;
+        playproof::export(&self.input, &self.options, format, Some(&self.path("built")))
+            .map_err(|failure| failure.to_string())?;
         Ok(std::fs::read_to_string(self.path("built")).unwrap())
     }
 }
@@ -97,7 +103,11 @@ impl Project {
 /// An ONNX file. Each step is an operator and the rows of its constant operand, if it has one.
 pub fn onnx(steps: &[(&str, Vec<Vec<f32>>)]) -> Vec<u8> {
     let named = |name: String| ValueInfoProto { name: Some(name), ..Default::default() };
-    let mut graph = GraphProto { input: vec![named("t0".into())], output: vec![named(format!("t{}", steps.len()))], ..Default::default() };
+    let mut graph = GraphProto {
+        input: vec![named("t0".into())],
+        output: vec![named(format!("t{}", steps.len()))],
+        ..Default::default()
+    };
     for (index, (op, rows)) in steps.iter().enumerate() {
         let mut input = vec![format!("t{index}")];
         if let Some(first) = rows.first() {
@@ -110,7 +120,12 @@ pub fn onnx(steps: &[(&str, Vec<Vec<f32>>)]) -> Vec<u8> {
                 ..Default::default()
             });
         }
-        graph.node.push(NodeProto { op_type: Some(op.to_string()), input, output: vec![format!("t{}", index + 1)], ..Default::default() });
+        graph.node.push(NodeProto {
+            op_type: Some(op.to_string()),
+            input,
+            output: vec![format!("t{}", index + 1)],
+            ..Default::default()
+        });
     }
     ModelProto { graph: Some(graph), ..Default::default() }.write_buf().unwrap()
 }
