@@ -46,7 +46,9 @@ def ltl(rng, depth):
 def properties(rng, kind):
     for direction in [""] if kind == "dtmc" else ["min", "max"]:
         paths = ['"a" U "b"', 'G "a"', 'X "c"', '"a" U<=4 "b"', 'F (P>=0.437 [ "a" U "b" ])']
-        paths += [f"F ({ltl(rng, depth)})" if rng.random() < 0.2 else f"X ({ltl(rng, depth)})" for depth in [1, 2, 3, 3, 4]]
+        paths += [
+            f"F ({ltl(rng, depth)})" if rng.random() < 0.2 else f"X ({ltl(rng, depth)})" for depth in [1, 2, 3, 3, 4]
+        ]
         yield from (f"P{direction}=? [ {path} ]" for path in paths)
         yield from (f'R{{"r"}}{direction}=? [ {path} ]' for path in ['F "b"', "C<=5", "S"])
 
@@ -56,7 +58,7 @@ def storm(path, formulas):
     import stormpy
 
     program = stormpy.parse_prism_program(path)
-    built = stormpy.build_sparse_exact_model(program)
+    built = stormpy.build_model[stormpy.Rational](program)
     for formula in formulas:
         try:
             parsed = stormpy.parse_properties(formula, program)[0]
@@ -82,7 +84,9 @@ def main(first=0, count=200):
             file.flush()
             formulas = list(properties(rng, kind))
             ours = json.loads(subprocess.check_output([BINARY, "check", file.name, "--json", "-p", ";".join(formulas)]))
-            peer = subprocess.run([sys.executable, __file__, "storm", file.name, *formulas], capture_output=True, text=True)
+            peer = subprocess.run(
+                [sys.executable, __file__, "storm", file.name, *formulas], capture_output=True, text=True
+            )
         theirs = [line.split()[1] for line in peer.stdout.splitlines() if line.startswith("value ")]
         pairs = [(result, value) for result, value in zip(ours["results"], theirs, strict=False) if value != "refused"]
         compared, skipped = compared + len(pairs), skipped + len(formulas) - len(pairs)

@@ -13,6 +13,13 @@ use arguments::{Arguments, Check, Command, Common, Format};
 use progress::watched;
 
 fn main() -> ExitCode {
+    // Left alone, glibc keeps freed arrays of up to 32 MiB, and they count against the memory budget.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: no other thread runs yet.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 2 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 4 << 20);
+    }
     let (output, mut status) = run(Arguments::parse().command).unwrap_or_else(|failure| {
         let colour = std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
         complain(&failure.render(colour));

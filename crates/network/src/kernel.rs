@@ -111,7 +111,7 @@ impl Rows {
         for step in steps {
             step.apply(unit, row);
         }
-        let is_live = row.iter().fold(false, |live, &value| live | (value != 0.0));
+        let is_live = row.iter().fold(0, |bits, value| bits | value.to_bits()) << 1 != 0;
         // Without a branch: whether a unit is live is hard to predict.
         self.units.push(unit as u32);
         self.units.truncate(self.units.len() - usize::from(!is_live));

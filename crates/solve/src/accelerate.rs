@@ -22,9 +22,9 @@ pub struct Extrapolation {
 }
 
 impl Extrapolation {
-    /// Changes count relative to these `values`, or to `floor` where that is larger.
-    pub fn new(values: &[Bounds], floor: f64) -> Self {
-        let scales = values.iter().map(|value| 1.0 / value.magnitude().max(floor).max(1e-150)).collect();
+    /// Each node's changes count relative to its size.
+    pub fn new(sizes: impl Iterator<Item = f64>) -> Self {
+        let scales = sizes.map(|size| 1.0 / size.max(1e-150)).collect();
         Self { scales, rounds: Vec::new(), products: Vec::new() }
     }
 

@@ -8,7 +8,7 @@ use crate::game::Game;
 use crate::{NONE, Value};
 
 /// Passes over the nodes in their order, before the edges are reversed.
-const FORWARD_PASSES: usize = 6;
+const FORWARD_PASSES: usize = 16;
 
 /// A game, with its edges reversed once that is needed.
 pub struct Arena<'a, V: Value> {
@@ -78,7 +78,7 @@ impl Incoming {
         game.targets.iter().for_each(|&target| first[target as usize + 2] += 1);
         (2..first.len()).for_each(|index| first[index] += first[index - 1]);
         let (mut choices, mut node_of) =
-            (vec![0; game.targets.len()], Vec::with_capacity(game.origins.len()));
+            (vec![0; game.targets.len()], Vec::with_capacity(game.all_choices().len()));
         for node in game.nodes() {
             for choice in game.choices(node) {
                 node_of.push(node as u32);
@@ -117,7 +117,8 @@ impl Attractor {
             }
         };
         let mut missing: Vec<_> = game.nodes().map(needed).collect();
-        let mut found = Self { via: vec![NONE; missing.len()], is_hit: vec![false; game.origins.len()] };
+        let mut found =
+            Self { via: vec![NONE; missing.len()], is_hit: vec![false; game.all_choices().len()] };
         let mut hit = |choice: usize, queue: &mut Vec<u32>| {
             if found.is_hit[choice] || !is_usable(choice) {
                 return;

@@ -79,6 +79,11 @@ impl Components {
             component.clear();
             component.extend(self.waiting.drain(self.waiting.len() - members..));
             component.push(node as u32);
+            if members > 1 << 16 {
+                // Solving so large a component is when memory is scarcest.
+                self.waiting.shrink_to_fit();
+                self.frames.shrink_to_fit();
+            }
             component.iter().for_each(|&member| marks[member as usize] = DONE);
             return true;
         }

@@ -31,7 +31,7 @@ impl<V: Method> Solver<'_, V> {
         for (node, &state) in states.iter().enumerate() {
             let value = V::between(&low[node], &high[node])
                 .ok_or(Failure::Unsupported("an exact value for a game with such cycles"))?;
-            self.set(state, value, game.origins[picks[node] as usize]);
+            self.set_node(state, value, picks[node] - game.first_choice[node]);
         }
         Ok(())
     }
@@ -40,7 +40,7 @@ impl<V: Method> Solver<'_, V> {
     fn against(&mut self, states: &[u32], game: &Game<V>, player: bool, picks: &[u32]) -> Result<Vec<V>> {
         let bound =
             || game.nodes().filter(|&node| game.maximises[node] == player && game.choices(node).len() > 1);
-        bound().for_each(|node| self.forced[states[node] as usize] = game.origins[picks[node] as usize]);
+        bound().for_each(|node| self.forced[states[node] as usize] = picks[node] - game.first_choice[node]);
         self.solve_states(states)?;
         bound().for_each(|node| self.forced[states[node] as usize] = NONE);
         Ok(states.iter().map(|&state| self.values[state as usize].clone()).collect())

@@ -15,7 +15,7 @@ use crate::game::Game;
 use crate::value::Scalar;
 
 /// How many edges an iteration sweeps in the time of one update here.
-const COST: usize = 60;
+const COST: usize = 100;
 /// Bytes for each node before any fill.
 const FOOTPRINT: usize = 400;
 
@@ -109,6 +109,10 @@ pub fn eliminate<V: Value, const K: usize>(
         if now > queued {
             queue.push(Reverse((now, node)));
             continue;
+        }
+        // The cheapest go first, so there is no use in going on if the rest cannot be afforded at this price.
+        if (COST * now).saturating_mul(queue.len() / 2) > effort.left {
+            return Err(GaveUp::Tired);
         }
         effort.spend(COST * (now + 1))?;
         let empty = Row {

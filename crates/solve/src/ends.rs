@@ -23,7 +23,7 @@ impl Ends {
         Self {
             members: Vec::new(),
             end_of: vec![NONE; game.nodes().len()],
-            is_inner: vec![false; game.origins.len()],
+            is_inner: vec![false; game.all_choices().len()],
         }
     }
 
@@ -89,7 +89,7 @@ impl Ends {
                 for (target, weight) in game.outcomes(choice) {
                     alone.push_edge(renumbered[target - members[0] as usize], weight.clone());
                 }
-                alone.end_choice(choice as u32, game.extra(choice).clone());
+                alone.end_choice(game.extra(choice).clone());
             }
             alone.end_node(game.maximises[node as usize]);
         }
@@ -97,17 +97,16 @@ impl Ends {
     }
 
     /// The game in which each component is one node of the only player, who may also stop there for the
-    /// value that `stays` has for it. Also gives each node's new number.
+    /// value that `stays` has for it. Choices that are not `kept` are dropped, and loops are divided out.
     ///
-    /// Choices that are not `kept` are dropped, and loops are divided out. The origin of a choice is its
-    /// number in `game`, or `NONE` for stopping.
+    /// Also gives each node's new number, and each choice's old one, which is `NONE` for stopping.
     pub fn collapse<V: Value>(
         &self,
         game: &Game<V>,
         maximises: bool,
         stays: &[Option<V>],
         kept: impl Fn(usize) -> Option<Extra<V>>,
-    ) -> (Game<V>, Vec<u32>) {
+    ) -> (Game<V>, Vec<u32>, Vec<u32>) {
         let end_of = |node: usize| self.members.get(self.end_of[node] as usize);
         let leader = |node: usize| end_of(node).map_or(node, |members| members[0] as usize);
         let (mut numbers, mut count) = (vec![0; game.nodes().len()], 0);
@@ -115,7 +114,8 @@ impl Ends {
             numbers[node] = if leader(node) == node { count } else { numbers[leader(node)] };
             count += u32::from(leader(node) == node);
         }
-        let mut small = Game::new(count as usize, game.origins.len(), game.targets.len());
+        let mut origins = Vec::new();
+        let mut small = Game::new(count as usize, game.all_choices().len(), game.targets.len());
         for node in game.nodes().filter(|&node| leader(node) == node) {
             let (alone, own) = ([node as u32], numbers[node]);
             let members = end_of(node).map_or(&alone[..], Vec::as_slice);
@@ -135,14 +135,16 @@ impl Ends {
                     others().for_each(|(target, weight)| small.push_edge(target, weight.clone() / &rest));
                     (extra.reward, extra.leak) = (extra.reward.over(&rest, game.widest), extra.leak / &rest);
                 }
-                small.end_choice(choice as u32, extra);
+                small.end_choice(extra);
+                origins.push(choice as u32);
             }
             if let Some(Some(stay)) = stays.get(self.end_of[node] as usize) {
-                small.end_choice(NONE, Extra::leaving_for(stay.clone()));
+                small.end_choice(Extra::leaving_for(stay.clone()));
+                origins.push(NONE);
             }
             small.end_node(if end_of(node).is_some() { maximises } else { game.maximises[node] });
         }
-        (Game { widest: 2 * game.widest, ..small }, numbers)
+        (Game { widest: 2 * game.widest, ..small }, numbers, origins)
     }
 
     /// Completes picks for the nodes of the components: the others walk to the node that has one, and

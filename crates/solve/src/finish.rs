@@ -52,15 +52,13 @@ pub fn finish<V: Method>(game: &Game<V>, open: Open<V>, rules: &Rules) -> Result
             .collect();
         return Ok(Found { values, value_of: game.nodes().map(|node| node as u32).collect(), picks });
     }
-    let (small, value_of) = ends.collapse(game, player, &stays, kept);
+    let (small, value_of, origins) = ends.collapse(game, player, &stays, kept);
     let (values, mut picks) = (V::values(&small, rules.tolerance, rules.budget)?, Vec::new());
     if rules.with_picks {
         let arena = Arena::new(game);
         picks.resize(value_of.len(), NONE);
-        for choice in small
-            .nodes()
-            .map(|node| small.origins[small.greedy(node, &values).0])
-            .filter(|&choice| choice != NONE)
+        for choice in
+            small.nodes().map(|node| origins[small.greedy(node, &values).0]).filter(|&choice| choice != NONE)
         {
             picks[arena.node_of(choice as usize)] = choice;
         }

@@ -39,8 +39,6 @@ pub struct Game<V: Value> {
     pub first_edge: Vec<u32>,
     /// For each choice, an index into `extras`. The first does nothing.
     pub extra_of: Vec<u32>,
-    /// For each choice, what its maker calls it.
-    pub origins: Vec<u32>,
     pub targets: Vec<u32>,
     /// For each edge, an index into `weights`.
     pub weight_of: Vec<u32>,
@@ -64,7 +62,6 @@ impl<V: Value> Game<V> {
             first_choice: starting_at_zero(nodes),
             first_edge: starting_at_zero(choices),
             extra_of: memory::reserved(choices),
-            origins: memory::reserved(choices),
             targets: memory::reserved(edges),
             weight_of: memory::reserved(edges),
             weights: Vec::new(),
@@ -83,19 +80,18 @@ impl<V: Value> Game<V> {
 
     /// Makes a choice of the edges pushed since the last one.
     #[inline]
-    pub fn end_choice(&mut self, origin: u32, extra: Extra<V>) {
+    pub fn end_choice(&mut self, extra: Extra<V>) {
         let hash = (extra.reward.enclosure().high
             + extra.leak.approximately() * (0.7 + extra.exit.enclosure().high))
             .to_bits();
         self.extra_of.push(shared(&mut self.extras, &mut self.recent[1], extra, hash));
-        self.origins.push(origin);
         self.first_edge.push(self.targets.len() as u32);
     }
 
     #[inline]
     pub fn end_node(&mut self, maximises: bool) {
         self.maximises.push(maximises);
-        self.first_choice.push(self.origins.len() as u32);
+        self.first_choice.push(self.extra_of.len() as u32);
     }
 
     #[inline]
@@ -105,7 +101,7 @@ impl<V: Value> Game<V> {
 
     #[inline]
     pub fn all_choices(&self) -> Range<usize> {
-        0..self.origins.len()
+        0..self.extra_of.len()
     }
 
     #[inline]
@@ -140,7 +136,7 @@ impl<V: Value> Game<V> {
     }
 
     pub fn is_chain(&self) -> bool {
-        self.origins.len() == self.maximises.len()
+        self.extra_of.len() == self.maximises.len()
     }
 
     /// Whether the player who maximises (or minimises) ever has a choice.

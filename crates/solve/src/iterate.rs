@@ -184,7 +184,11 @@ impl<'a> Iteration<'a> {
                 }
                 let guess = &mut self.guess[nodes.clone()];
                 let floor = size * if self.has_both_signs { 1.0 } else { 1e-6 };
-                extrapolation.get_or_insert_with(|| Extrapolation::new(guess, floor)).improve(&before, guess);
+                extrapolation
+                    .get_or_insert_with(|| {
+                        Extrapolation::new(guess.iter().map(|value| value.magnitude().max(floor)))
+                    })
+                    .improve(&before, guess);
                 for (guess, known) in guess.iter_mut().zip(&self.slots) {
                     *guess = clamped(*guess, *known);
                 }

@@ -8,6 +8,7 @@ mod accelerate;
 mod attract;
 mod bellman;
 mod components;
+mod drift;
 mod duel;
 mod eliminate;
 mod ends;

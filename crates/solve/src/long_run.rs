@@ -4,7 +4,7 @@ use playproof_base::Bounds;
 
 use crate::attract::{Arena, Attractor};
 use crate::eliminate::{Effort, GaveUp, eliminate};
-use crate::game::Game;
+use crate::game::{Extra, Game};
 use crate::improve::{magnitude, switch};
 use crate::value::{Scalar, slack};
 use crate::{Components, Value};
@@ -75,6 +75,47 @@ pub fn optimise<V: Value>(
             return Ok((mean, bias));
         }
     }
+}
+
+/// The mean of a chain is what it earns between two visits to a node, over the time that takes. Unlike a
+/// bias, those are as precise for a rare event as for a common one. `value` solves a game at a node.
+pub fn by_trips<E>(
+    chain: &Game<Bounds>,
+    mut value: impl FnMut(&Game<Bounds>, usize) -> Result<Bounds, E>,
+) -> Result<Bounds, E> {
+    let home = busiest(chain);
+    let earned = value(&until_return(chain, home, |node| chain.extra(node).reward), home)?;
+    Ok(earned / value(&until_return(chain, home, |_| Bounds::ONE), home)?)
+}
+
+/// The node that a long random walk on a chain visits most.
+fn busiest(chain: &Game<Bounds>) -> usize {
+    let (mut visits, mut node, mut random) =
+        (vec![0u32; chain.nodes().len()], 0, fastrand::Rng::with_seed(0));
+    for _ in 0..64 + 4 * visits.len() {
+        let (draw, mut sum) = (random.f64(), 0.0);
+        let is_drawn = |(_, weight): &(usize, &f64)| {
+            sum += *weight;
+            sum > draw
+        };
+        node = chain.outcomes(node).find(is_drawn).map_or(node, |(target, _)| target);
+        visits[node] += 1;
+    }
+    (0..visits.len()).max_by_key(|&node| visits[node]).unwrap_or(0)
+}
+
+/// The chain in which a play ends on entering `home`, and each step earns `reward`.
+fn until_return(chain: &Game<Bounds>, home: usize, reward: impl Fn(usize) -> Bounds) -> Game<Bounds> {
+    let mut trip = Game::new(chain.nodes().len(), chain.nodes().len(), chain.targets.len());
+    for node in chain.nodes() {
+        let mut extra = Extra::earning(reward(node));
+        for (target, &weight) in chain.outcomes(node) {
+            if target == home { extra.leak += weight } else { trip.push_edge(target as u32, weight) }
+        }
+        trip.end_choice(extra);
+        trip.end_node(true);
+    }
+    Game { widest: chain.widest, ..trip }
 }
 
 fn recurrent<V: Value>(game: &Game<V>, picks: &[u32]) -> Vec<bool> {

@@ -6,6 +6,8 @@
 use playproof_base::{Bounds, Budget, Number, Rational};
 
 use crate::attract::ways_out;
+use crate::bellman::Bellman;
+use crate::drift::Drift;
 use crate::eliminate::{Effort, GaveUp, eliminate};
 use crate::game::Game;
 use crate::iterate::Iteration;
@@ -80,46 +82,53 @@ impl Method for Bounds {
         take_turns(game, budget, |turn, effort| match turn {
             Turn::Iterate { is_first } => iteration.narrow(tolerance, !is_first, effort),
             Turn::Extrapolate => iteration.extrapolate(tolerance, inherited, effort),
-            Turn::Eliminate if game.is_chain() => enclose_chain(game, &iteration.bellman.gains, None, effort)
-                .map(|found| iteration.learn(&found)),
+            Turn::Eliminate if game.is_chain() => {
+                enclose_chain(game, &iteration.bellman.gains, effort).map(|found| iteration.learn(&found))
+            }
             Turn::Eliminate => enclose_game(game, &mut iteration, &mut picks, effort),
         });
         Ok(iteration.into_values())
     }
 
     fn long_run(game: &Game<Self>, tolerance: f64, budget: &Budget) -> Result<Self> {
-        let rewards: Vec<_> = game.extras.iter().map(|extra| extra.reward).collect();
-        let used = game.extra_of.iter().map(|&extra| rewards[extra as usize]);
-        let (mut mean, mut bias) =
-            (used.reduce(Bounds::hull).unwrap_or(Bounds::ZERO), vec![0.0; game.nodes().len()]);
-        take_turns(game, budget, |turn, effort| {
-            match turn {
-                Turn::Extrapolate => return Err(GaveUp::Tired),
-                Turn::Iterate { .. } => {
-                    while mean.relative_width() > tolerance {
-                        effort.spend(2 * game.targets.len())?;
-                        long_run::step(game, &mut bias, &mut mean);
-                    }
-                }
-                // The mean of a chain is what it earns between two visits to a node, over the time it takes.
-                Turn::Eliminate if game.is_chain() => {
-                    let earned = enclose_chain(game, &rewards, Some(0), effort)?[0];
-                    mean = mean.meet(
-                        earned / enclose_chain(game, &vec![Bounds::ONE; rewards.len()], Some(0), effort)?[0],
-                    );
-                }
-                Turn::Eliminate => {
-                    let middles: Vec<_> =
-                        game.extra_of.iter().map(|&extra| rewards[extra as usize].middle()).collect();
-                    long_run::step(
-                        game,
-                        &mut long_run::optimise(game, &middles, &(16.0 * NOISE), effort)?.1,
-                        &mut mean,
-                    );
-                }
+        let reward = |choice: usize| game.extra(choice).reward;
+        let mut mean = game.all_choices().map(reward).reduce(Bounds::hull).unwrap_or(Bounds::ZERO);
+        if mean.relative_width() <= tolerance {
+            return Ok(mean);
+        }
+        let mut drift = (game.nodes().len() > FEW_NODES || !game.is_chain()).then(|| Drift::new(game, mean));
+        take_turns(game, budget, |turn, effort| match turn {
+            Turn::Iterate { .. } => Err(GaveUp::Tired),
+            Turn::Extrapolate => match drift
+                .as_mut()
+                .map_or(Err(GaveUp::Stuck), |drift| drift.narrow(&mut mean, tolerance, effort))
+            {
+                Err(GaveUp::Stuck) if game.is_chain() => Ok(()),
+                outcome => outcome,
+            },
+            Turn::Eliminate if game.is_chain() => {
+                let per_trip = |trip: &Game<Self>, home: usize| {
+                    Ok(enclose_chain(trip, &Bellman::new(trip).gains, effort)?[home])
+                };
+                long_run::by_trips(game, per_trip).map(|found| mean = mean.meet(found))
             }
-            Ok(())
+            Turn::Eliminate => {
+                let middles: Vec<_> = game.all_choices().map(|choice| reward(choice).middle()).collect();
+                long_run::step(
+                    game,
+                    &mut long_run::optimise(game, &middles, &(16.0 * NOISE), effort)?.1,
+                    &mut mean,
+                );
+                if mean.relative_width() <= tolerance { Ok(()) } else { Err(GaveUp::Stuck) }
+            }
         });
+        drop(drift);
+        if game.is_chain() && mean.relative_width() > tolerance && budget.may_refine().is_ok() {
+            let per_trip = |trip: &Game<Self>, home: usize| {
+                Self::values(trip, tolerance / 2.0, budget).map(|values| values[home])
+            };
+            mean = mean.meet(long_run::by_trips(game, per_trip)?);
+        }
         Ok(mean)
     }
 }
@@ -142,7 +151,7 @@ fn take_turns(
     for doublings in 0..24 {
         let work = (FIRST_SWEEPS << doublings).saturating_mul(size);
         let mut turns = [
-            (Turn::Iterate { is_first: doublings == 0 }, work / 2),
+            (Turn::Iterate { is_first: doublings == 0 }, work / 4),
             (Turn::Extrapolate, work),
             (Turn::Eliminate, work / 2),
         ];
@@ -163,14 +172,13 @@ fn take_turns(
 fn enclose_chain(
     game: &Game<Bounds>,
     gains: &[Bounds],
-    stop: Option<usize>,
     effort: &mut Effort,
 ) -> std::result::Result<Vec<Bounds>, GaveUp> {
     let gains = |choice: usize| {
         let gain = gains[game.extra_of[choice] as usize];
         [gain.low, gain.high, gain.magnitude()]
     };
-    let solved = eliminate(game, &game.first_choice[..game.nodes().len()], stop, gains, effort)?;
+    let solved = eliminate(game, &game.first_choice[..game.nodes().len()], None, gains, effort)?;
     let enclose = |[low, high, size]: [f64; 3]| {
         let error = 2.0 * solved.error * size;
         if error.is_finite() { Bounds { low: low - error, high: high + error } } else { Bounds::ANY }

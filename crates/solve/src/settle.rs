@@ -286,26 +286,25 @@ impl<V: Method> Settler<'_, V> {
         earns: impl Fn(usize) -> bool,
     ) -> Verdict {
         let game = self.game;
-        let mut finite = Game::<V>::new(game.nodes().len(), game.origins.len(), game.targets.len());
+        let mut origins = Vec::new();
+        let mut finite = Game::<V>::new(game.nodes().len(), game.all_choices().len(), game.targets.len());
         for node in game.nodes() {
             for choice in game.choices(node).filter(|&choice| self.is_finite(choice)) {
                 game.outcomes(choice)
                     .for_each(|(target, weight)| finite.push_edge(target as u32, weight.clone()));
-                finite.end_choice(choice as u32, Extra::earning(V::constant(0.0)));
+                finite.end_choice(Extra::earning(V::constant(0.0)));
+                origins.push(choice as u32);
             }
             finite.end_node(game.maximises[node]);
         }
-        let origin = |choice: usize| finite.origins[choice] as usize;
+        let origin = |choice: usize| origins[choice] as usize;
         let verdict = almost_sure(
             &Arena::new(&finite),
             earner,
             |choice| is_way_out(origin(choice)),
             |choice| earns(origin(choice)),
         );
-        Verdict {
-            picks: verdict.picks.iter().map(|&pick| finite.origins[pick as usize]).collect(),
-            ..verdict
-        }
+        Verdict { picks: verdict.picks.iter().map(|&pick| origins[pick as usize]).collect(), ..verdict }
     }
 
     fn long_run(&self) -> Result<Settled<V>> {

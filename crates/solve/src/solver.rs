@@ -58,6 +58,10 @@ pub fn solve<V: Method>(
             }
         }
         solver.done_from = state;
+        if state % (1 << 16) == 0 {
+            solver.marks.truncate(state as usize);
+            solver.marks.shrink_to_fit();
+        }
     }
     Ok(Solution { values: solver.values, picks: solver.picks })
 }
@@ -244,8 +248,17 @@ impl<'a, V: Method> Solver<'a, V> {
         }))
     }
 
+    /// `pick` counts only the choices that the state has in a [`Game`].
+    pub fn set_node(&mut self, state: u32, value: V, pick: u32) {
+        self.set(
+            state,
+            value,
+            self.forced.get(state as usize).copied().filter(|&only| only != NONE).unwrap_or(pick),
+        );
+    }
+
     #[inline]
-    pub fn set(&mut self, state: u32, value: V, pick: u32) {
+    fn set(&mut self, state: u32, value: V, pick: u32) {
         self.values[state as usize] = value;
         if let Some(picked) = self.picks.get_mut(state as usize) {
             *picked = pick;
@@ -272,11 +285,12 @@ impl<'a, V: Method> Solver<'a, V> {
         };
         let mut rest = Vec::new();
         for (node, &state) in states.iter().enumerate() {
-            let pick = picks.get(node).and_then(|&pick| game.origins.get(pick as usize));
+            let pick = picks
+                .get(node)
+                .filter(|&&pick| pick != NONE)
+                .map_or(0, |pick| pick - game.first_choice[node]);
             match values.get(value_of[node] as usize) {
-                Some(value) => {
-                    self.set(state, value.clone(), *pick.unwrap_or(&game.origins[game.choices(node).start]))
-                }
+                Some(value) => self.set_node(state, value.clone(), pick),
                 None => rest.push(state),
             }
         }
@@ -306,9 +320,7 @@ impl<'a, V: Method> Solver<'a, V> {
         self.problem.budget.afford(FOOTPRINT.0 * edges + FOOTPRINT.1 * choices)?;
         // Every successor outside is solved, so its mark is `DONE` or was never written.
         let node_of = |target: u32| {
-            Some(self.marks[target as usize])
-                .filter(|&mark| mark != DONE)
-                .and_then(|mark| mark.checked_sub(1))
+            self.marks.get(target as usize).filter(|&&mark| mark != DONE).and_then(|mark| mark.checked_sub(1))
         };
         let mut game = Game::new(states.len(), choices, edges);
         for &state in states {
@@ -336,7 +348,7 @@ impl<'a, V: Method> Solver<'a, V> {
                     }
                 }
                 game.widest = game.widest.max(choice.targets().len());
-                game.end_choice(index as u32, extra);
+                game.end_choice(extra);
             }
             game.end_node(maximises);
         }
