@@ -21,6 +21,9 @@ pub trait Host {
     fn text(&mut self, path: &Path) -> Result<(String, SourceId)>;
 }
 
+/// A network's file, its `output`, and the numbers of features and of actions.
+type Request<'a> = (&'a str, Option<&'a str>, usize, usize);
+
 struct Loader<'a> {
     host: &'a mut dyn Host,
     source: SourceId,
@@ -28,7 +31,7 @@ struct Loader<'a> {
     lineup: Lineup,
     /// Lists of features, by where they are written.
     feature_lists: HashMap<Range<usize>, usize>,
-    networks: HashMap<(&'a str, Option<&'a str>, usize, usize), (Arc<Network>, bool)>,
+    networks: HashMap<Request<'a>, (Arc<Network>, bool)>,
 }
 
 impl Lineup {

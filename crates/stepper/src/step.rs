@@ -21,13 +21,16 @@ pub struct Move {
 /// An enabled action, and its run of the enabled commands.
 type Enabled = (u32, Range<usize>);
 
+/// The probabilities that are not zero, and which branches have those.
+type Distribution = (ChanceId, Box<[bool]>);
+
 /// One thread's view of a [`Stepper`].
 pub struct Cursor<'a> {
     pub runner: Runner<'a>,
     stepper: &'a Stepper<'a>,
     chances: Chances,
-    /// For some computed probabilities, those that are not zero.
-    distributions: HashMap<Box<[u64]>, (ChanceId, Box<[bool]>)>,
+    /// By the names of some computed probabilities.
+    distributions: HashMap<Box<[u64]>, Distribution>,
     bits: Vec<u64>,
     commands: Vec<&'a Planned>,
     actions: Vec<Enabled>,

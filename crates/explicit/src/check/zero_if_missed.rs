@@ -27,7 +27,7 @@ impl<V: Method> Pass<'_, V> {
             let chances: Vec<V> = game.task.probability(arena)?.values;
             let weighted =
                 game.rewards(|node, choice| rewards.of(node, choice) * &chances[node as usize].to_number());
-            return Ok(game.total(arena.graph(), &weighted, &[(&arena.met, 0.0), (&arena.failed, 0.0)])?);
+            return game.total(arena.graph(), &weighted, &[(&arena.met, 0.0), (&arena.failed, 0.0)]);
         }
         let is_negative = |amount: &Number| amount.relates(Relation::Lt, &Number::ZERO) != Some(false);
         if !shapes.is_exact() || !rewards.is_exact() || rewards.amounts.iter().any(is_negative) {

@@ -39,7 +39,7 @@ pub fn read_onnx(
     if let Some(name) = output {
         return graph.network_for(name, features).map(shipped);
     }
-    let outputs = graph.proto.output.iter().map(|output| name(output));
+    let outputs = graph.proto.output.iter().map(name);
     let mut found: Vec<_> = outputs.map(|name| (name, graph.network_for(name, features))).collect();
     let fits = |found: &(&str, Result<Network>)| found.1.as_ref().is_ok_and(|net| net.outputs() == actions);
     if !found.iter().any(fits) {

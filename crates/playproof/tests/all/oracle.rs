@@ -53,6 +53,37 @@ impl Game {
         Self { states, owners, labels }
     }
 
+    /// A long corridor with short steps and a trap at each end, which is one slow component.
+    pub fn corridor(random: &mut Rng, players: usize, has_traps: bool) -> Self {
+        let count = random.usize(110..160);
+        let mut choice = |state: usize| {
+            let (back, on) =
+                (state.saturating_sub(random.usize(1..3)), (state + random.usize(1..3)).min(count - 1));
+            let targets = if random.u8(..12) == 0 {
+                [on; 4]
+            } else {
+                [back, on, if random.bool() { state } else { back }, on]
+            };
+            let eighths = if random.u8(..8) == 0 { [3, 1, 3, 1] } else { [2; 4] };
+            let outcomes = targets
+                .into_iter()
+                .zip(eighths)
+                .map(|(target, share)| (target, Rational::from(share) / Rational::from(8)));
+            Choice { outcomes: outcomes.collect(), reward: random.i64(0..3) }
+        };
+        let mut states: Vec<Vec<_>> = (0..count)
+            .map(|state| (0..1 + players.min(state % 2)).map(|_| choice(state)).collect())
+            .collect();
+        for trap in [1, count - 1].into_iter().filter(|_| has_traps) {
+            states[trap] = vec![Choice { outcomes: vec![(trap, Rational::ONE)], reward: 0 }];
+        }
+        states[0] = vec![Choice { outcomes: vec![(count / 2, Rational::ONE)], reward: 0 }];
+        let owners = (0..count).map(|_| random.usize(..players.max(1))).collect();
+        let labels =
+            [(0..count).map(|state| state % 3 == 0).collect(), (0..count).map(|state| state == 1).collect()];
+        Self { states, owners, labels }
+    }
+
     pub fn prism(&self) -> String {
         let (mut commands, mut rewards, mut owned) =
             (String::new(), String::new(), [vec!["m".to_owned()], vec!["idle".to_owned()]]);

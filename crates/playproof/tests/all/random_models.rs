@@ -147,9 +147,9 @@ fn rewards_of_both_signs_are_right_or_refused() {
     let answered = std::cell::Cell::new(0);
     for_games(600, -4..=4, |game, project, direction, maximises| {
         let b = &game.labels[1];
-        let measures: [(_, &dyn Fn(&Chain) -> Number); 2] =
-            [("F", &|chain| chain.reward_until(b)), ("Fc", &|chain| chain.total(b))];
-        for (operator, measure) in measures {
+        for operator in ["F", "Fc"] {
+            let measure =
+                |chain: &Chain| if operator == "F" { chain.reward_until(b) } else { chain.total(b) };
             let property = format!(r#"R{direction}=? [ {operator} "b" ]"#);
             project.options.exact = true;
             match project
@@ -251,4 +251,30 @@ fn a_saved_strategy_achieves_the_value() {
             project.encloses(&format!("{operator}{opposite}=? [ {path} ]"), &expected);
         }
     });
+}
+
+#[test]
+fn the_methods_for_large_components_enclose_the_exact_values() {
+    for seed in seeds(12) {
+        let (players, has_traps) = (seed as usize % 3, seed % 2 == 0);
+        let mut project =
+            Project::new(&Game::corridor(&mut Rng::with_seed(seed), players, has_traps).prism());
+        let queries = [
+            ("P", r#"F "b""#),
+            ("P", r#"G !"b""#),
+            ("R", "C"),
+            ("R", r#"F "b""#),
+            ("R", "S"),
+            ("S", r#""a""#),
+        ];
+        for ((operator, path), direction) in
+            queries.into_iter().zip(["max", "min"].into_iter().cycle().skip(seed as usize / 6))
+        {
+            let property = format!("<<one>> {operator}{direction}=? [ {path} ]");
+            project.options.exact = true;
+            let Some(Datum::Real(exact)) = project.answer(&property).value else { panic!("{property}") };
+            project.options.exact = false;
+            project.encloses(&property, &exact);
+        }
+    }
 }
