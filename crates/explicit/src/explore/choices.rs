@@ -78,10 +78,11 @@ impl<'a> Decided<'a> {
     }
 
     /// Each choice, as the moves that it may make with their probabilities.
-    pub fn choices(self) -> Result<Vec<Vec<(usize, Number)>>, Diagnostic> {
+    /// `is_alike` says whether two moves have the same outcomes.
+    pub fn choices(self, is_alike: impl Fn(usize, usize) -> bool) -> Result<Vec<Vec<(usize, Number)>>, Diagnostic> {
         let all: Vec<_> = (0..self.moves.len()).collect();
         // Chance picks a group. Within it, the choice is left to the phase's resolution.
-        let groups: Vec<(Vec<usize>, Number)> = match self.decision {
+        let mut groups: Vec<(Vec<usize>, Number)> = match self.decision {
             Decision::Free => vec![(all, Number::ONE)],
             Decision::Sure(pick) => vec![(self.picked(*pick)?, Number::ONE)],
             Decision::Mixed(picks) => picks
@@ -99,6 +100,13 @@ impl<'a> Decided<'a> {
                 group.clone().into_iter().map(move |index| (index, share.clone()))
             };
             return Ok(vec![groups.iter().flat_map(spread).collect()]);
+        }
+        if groups.len() > 1 {
+            // The groups' choices multiply, and repeated commands would only repeat the products.
+            for (group, _) in &mut groups {
+                let all = group.clone();
+                group.retain(|&own| !all.iter().any(|&earlier| earlier < own && is_alike(earlier, own)));
+            }
         }
         let count = groups.iter().fold(1, |count: usize, (group, _)| count.saturating_mul(group.len()));
         if groups.len() > 1 && count > MOST_CHOICES {

@@ -227,8 +227,12 @@ impl<'a> Worker<'a> {
     fn pattern(&self, mover: Mover, decided: Decided, firsts: &[u32]) -> Result<Pattern, Diagnostic> {
         let Decided { model, moves, .. } = decided;
         let agent_span = |agent: u32| self.shared.task.lineup.agents[agent as usize].span;
+        let successors = |index: usize| {
+            let (own, start) = (&moves[index].successors, moves[0].successors.start);
+            &firsts[(own.start - start) / self.words..(own.end - start) / self.words]
+        };
         let mixes = decided
-            .choices()
+            .choices(|a, b| moves[a].chance == moves[b].chance && successors(a) == successors(b))
             .map_err(|error| error.or_at(mover.agent.map(agent_span).unwrap_or_default()))?;
         let mut actions = moves.iter().map(|step| &model.phase.actions[step.action as usize]);
         if mixes.len() > 1
@@ -246,10 +250,8 @@ impl<'a> Worker<'a> {
         for mix in &mixes {
             let (start, mut probabilities) = (targets.len(), Vec::<Number>::new());
             for (index, weight) in mix {
-                let own =
-                    &firsts[(moves[*index].successors.start - moves[0].successors.start) / self.words..];
                 for (probability, &first) in
-                    self.seats.cursor.probabilities(moves[*index].chance).iter().zip(own)
+                    self.seats.cursor.probabilities(moves[*index].chance).iter().zip(successors(*index))
                 {
                     let (place, probability) = (&mut places[first as usize], weight * probability);
                     match place.checked_sub(start).and_then(|place| probabilities.get_mut(place)) {
