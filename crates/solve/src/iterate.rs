@@ -15,6 +15,8 @@ use crate::game::Game;
 const SWEEPS_TO_HALVE: usize = 6;
 /// A first guess at the steps of a play, each of which adds the push to the width.
 const LIKELY_STEPS: f64 = 1000.0;
+/// The most that a sweep may change a value, relative to it, for extrapolation to be tried.
+const CALM: f64 = 0.05;
 /// Extrapolation starts afresh after this many rounds, in case it has stalled.
 const ROUNDS: usize = 40;
 
@@ -136,8 +138,14 @@ impl<'a> Iteration<'a> {
         }
         effort.afford(accelerate::FOOTPRINT * self.game.nodes().len())?;
         if self.guess.is_empty() {
-            let nearest_zero = |known: &Bounds| clamped(Bounds::ZERO, *known);
-            self.guess = self.bellman.slots(self.slots[self.game.nodes()].iter().map(nearest_zero));
+            // The bound that a player can already guarantee improves much faster than the other one.
+            let is_from_above = !self.game.has_player(true) && self.game.has_player(false);
+            let is_chain = self.game.is_chain();
+            let start = |known: &Bounds| match if is_from_above { known.high } else { known.low } {
+                end if end.is_finite() && !is_chain => Bounds::point(end),
+                _ => clamped(Bounds::ZERO, *known),
+            };
+            self.guess = self.bellman.slots(self.slots[self.game.nodes()].iter().map(start));
             self.push = ((tolerance - inherited) / LIKELY_STEPS).max(least_push);
         }
         // A stubborn game gets longer rounds with each try.
@@ -184,6 +192,15 @@ impl<'a> Iteration<'a> {
                 }
                 let guess = &mut self.guess[nodes.clone()];
                 let floor = size * if self.has_both_signs { 1.0 } else { 1e-6 };
+                // While a front is still passing through the game, the past says nothing about the future.
+                let is_wild = |(now, then): (&Bounds, &Bounds)| {
+                    (now.high - then.high).abs()
+                        > CALM * sweeps as f64 * now.magnitude().min(then.magnitude()).max(floor)
+                };
+                if guess.iter().zip(&before).any(is_wild) {
+                    extrapolation = None;
+                    continue;
+                }
                 extrapolation
                     .get_or_insert_with(|| {
                         Extrapolation::new(guess.iter().map(|value| value.magnitude().max(floor)))
@@ -256,13 +273,17 @@ impl<'a> Iteration<'a> {
                 break;
             }
         }
-        let known = if upwards {
-            Bounds { high: limit, ..Bounds::ANY }
-        } else {
-            Bounds { low: -limit, ..Bounds::ANY }
+        let known = |limit: f64| {
+            if upwards {
+                Bounds { high: limit, ..Bounds::ANY }
+            } else {
+                Bounds { low: -limit, ..Bounds::ANY }
+            }
         };
-        self.hull = self.hull.meet(known);
-        self.slots[game.nodes()].iter_mut().for_each(|value| *value = value.meet(known));
+        self.hull = self.hull.meet(known(limit));
+        for (value, (x, z)) in self.slots.iter_mut().zip(progress) {
+            *value = value.meet(known(limit.min((x + (1.0 - z) * limit) * (1.0 + relative))));
+        }
         Ok(())
     }
 }

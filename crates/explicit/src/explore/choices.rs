@@ -79,7 +79,10 @@ impl<'a> Decided<'a> {
 
     /// Each choice, as the moves that it may make with their probabilities.
     /// `is_alike` says whether two moves have the same outcomes.
-    pub fn choices(self, is_alike: impl Fn(usize, usize) -> bool) -> Result<Vec<Vec<(usize, Number)>>, Diagnostic> {
+    pub fn choices(
+        self,
+        is_alike: impl Fn(usize, usize) -> bool,
+    ) -> Result<Vec<Vec<(usize, Number)>>, Diagnostic> {
         let all: Vec<_> = (0..self.moves.len()).collect();
         // Chance picks a group. Within it, the choice is left to the phase's resolution.
         let mut groups: Vec<(Vec<usize>, Number)> = match self.decision {

@@ -20,6 +20,9 @@ const LOAD: usize = 3;
 /// The most words of successors that wait to be numbered, so that they stay in the cache.
 const MOST_WAITING: usize = 1 << 12;
 
+/// Where nearly every state has probabilities of its own, remembering them only fills the memory.
+const MOST_PATTERNS: usize = 1 << 14;
+
 #[derive(Default)]
 pub struct Chunk {
     /// Each state's shape, and where its targets end. A loop has none.
@@ -57,6 +60,8 @@ pub struct Worker<'a> {
     /// How many successors the chunk had before those that wait.
     passed: usize,
     key: Vec<u32>,
+    /// How often a pattern was known.
+    hits: usize,
     patterns: HashMap<Box<[u32]>, Pattern>,
     mixes: IndexSet<Vec<(Pick, Number)>>,
 }
@@ -76,12 +81,16 @@ impl<'a> Worker<'a> {
             seen: Vec::new(),
             passed: 1,
             key: Vec::new(),
+            hits: 0,
             patterns: HashMap::new(),
             mixes: IndexSet::default(),
         }
     }
 
     pub fn expand(&mut self, states: &[u64]) -> Chunk {
+        if self.patterns.len() > MOST_PATTERNS.max(self.hits / 4) {
+            *self = Self::new(self.shared);
+        }
         let states = states.chunks_exact(self.words);
         let mut chunk = Chunk { rows: Vec::with_capacity(states.len()), ..Chunk::default() };
         let (count, late_error) = self
@@ -208,6 +217,7 @@ impl<'a> Worker<'a> {
             *shape
         };
         if let Some(pattern) = self.patterns.get(&self.key[..]) {
+            self.hits += 1;
             return Ok(follow(pattern));
         }
         let pattern = self.pattern(
