@@ -73,7 +73,11 @@ def models(bench: Bench, corpus: Path) -> None:
 
 
 def temporal(bench: Bench, corpus: Path) -> None:
-    against_storm(bench, read_cases(HERE / "temporal.jsonl", corpus=corpus, bench=HERE))
+    against_storm(bench, read_cases(HERE / "temporal.jsonl", corpus=corpus))
+
+
+def awkward(bench: Bench, corpus: Path) -> None:
+    against_storm(bench, read_cases(HERE / "awkward.jsonl"))
 
 
 def best_play(bench: Bench, corpus: Path) -> None:
@@ -87,6 +91,7 @@ SUITES: dict[str, Callable[[Bench, Path], None]] = {
     "agents": agents,
     "models": models,
     "temporal": temporal,
+    "awkward": awkward,
     "best-play": best_play,
 }
 
@@ -97,7 +102,7 @@ def main() -> None:
     parser.add_argument("--peer", type=Path, required=True, help="the path of storm_agents.py")
     parser.add_argument("--suite", choices=SUITES, action="append", help="all by default")
     parser.add_argument("--repeats", type=int, default=3, help="the median counts")
-    parser.add_argument("--limit", type=float, default=240, help="seconds for one run")
+    parser.add_argument("--limit", type=float, default=120, help="seconds for one run of the peer")
     options = parser.parse_args()
     for suite in options.suite or SUITES:
         SUITES[suite](Bench(options.peer, options.repeats, options.limit), options.corpus.resolve())

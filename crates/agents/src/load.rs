@@ -74,6 +74,12 @@ impl<'a> Loader<'a> {
                 "this belongs under an `[[agents]]` line",
             ));
         }
+        if top.turn.is_none() && top.agents.is_empty() {
+            return Err(Diagnostic::at(
+                Span::new(self.source, 0..0),
+                "this file has neither `[[agents]]` nor a `turn`",
+            ));
+        }
         let Some(turn) = &top.turn else { return Ok(()) };
         let Value::String(text) = turn.get_ref() else {
             return self.fail(

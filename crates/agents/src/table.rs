@@ -1,4 +1,4 @@
-//! Strategies as CSV: a column for each variable, then `action`, and optionally `probability` and `format`.
+//! Strategies as CSV: a column for each variable, one for `action`, and optionally `probability` and `format`.
 
 use std::ops::Range;
 
@@ -20,7 +20,10 @@ impl Table {
         let line_at = |position: Option<&csv::Position>| {
             Span::new(source, line(text, position.map_or(0, csv::Position::byte) as usize))
         };
+        // No column's name has one of these in it.
+        let separator = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
         let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator)
             .has_headers(false)
             .flexible(true)
             .trim(csv::Trim::All)
@@ -51,7 +54,10 @@ impl Table {
             let checked = picks.into_iter().zip(check_distribution(given, |_| span)?);
             Ok((state, checked.filter(|(_, probability)| !probability.is_zero()).collect()))
         });
-        Ok(Self { rows: rows.collect::<Result<_>>()?, columns: header.variables })
+        Ok(Self {
+            rows: rows.collect::<Result<_>>()?,
+            columns: header.variables.iter().map(|&(variable, _)| variable).collect(),
+        })
     }
 
     pub(crate) fn row(&self, state: &[i64]) -> Option<&[(Pick, Number)]> {
@@ -86,7 +92,9 @@ impl Pick {
 }
 
 struct Header {
-    variables: Vec<usize>,
+    /// Each variable, with its column.
+    variables: Vec<(usize, usize)>,
+    action: usize,
     probability: Option<usize>,
     format: Option<usize>,
     width: usize,
@@ -97,30 +105,27 @@ impl Header {
         let names: Vec<_> = record.iter().collect();
         let action = names.iter().rposition(|name| name.eq_ignore_ascii_case("action")).ok_or_else(|| {
             Diagnostic::new("the table has no column `action`")
-                .note("the first line names the variables and then `action`, separated by commas")
+                .note("the first line must name the columns: the variables, and `action`")
         })?;
-        let mut header = Self { variables: Vec::new(), probability: None, format: None, width: action + 1 };
-        for name in &names[..action] {
-            let known = || model.variables.iter().map(|variable| &*variable.name);
-            let unknown =
-                || Diagnostic::new(format!("the model has no variable `{name}`")).suggest(name, known());
-            let variable = known().position(|known| known == *name).ok_or_else(unknown)?;
-            if header.variables.contains(&variable) {
-                return Err(Diagnostic::new(format!("the column `{name}` appears twice")));
-            }
-            header.variables.push(variable);
-        }
-        for (column, name) in names.iter().enumerate().skip(action + 1).filter(|(_, name)| !name.is_empty()) {
-            match name.to_lowercase().as_str() {
-                "probability" if header.probability.is_none() => header.probability = Some(column),
-                "format" if header.format.is_none() => header.format = Some(column),
-                _ => {
-                    return Err(Diagnostic::new(format!(
-                        "only `probability` and `format` may follow `action`, not `{name}`"
-                    )));
+        let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let mut header = Self { variables: Vec::new(), action, probability: None, format: None, width };
+        let known = || model.variables.iter().map(|variable| &*variable.name);
+        for (column, &name) in names[..width].iter().enumerate().filter(|(column, _)| *column != action) {
+            let variable = known().position(|known| known == name);
+            let is_new = header.variables.iter().all(|&(taken, _)| Some(taken) != variable);
+            match (variable, name.to_lowercase().as_str()) {
+                // A variable may itself be called `format`, and then it comes first.
+                (Some(variable), _) if is_new => header.variables.push((variable, column)),
+                (_, "probability") if header.probability.is_none() => header.probability = Some(column),
+                (_, "format") if header.format.is_none() => header.format = Some(column),
+                (_, "") => return Err(Diagnostic::new(format!("column {} has no name", column + 1))),
+                (Some(_), _) => return Err(Diagnostic::new(format!("the column `{name}` appears twice"))),
+                (None, _) => {
+                    return Err(
+                        Diagnostic::new(format!("the model has no variable `{name}`")).suggest(name, known())
+                    );
                 }
             }
-            header.width = column + 1;
         }
         Ok(header)
     }
@@ -143,10 +148,9 @@ impl Header {
         let state = self
             .variables
             .iter()
-            .zip(record)
-            .map(|(&variable, cell)| value(&model.variables[variable], cell));
+            .map(|&(variable, column)| value(&model.variables[variable], &record[column]));
         let probability = self.probability.map(|column| probability(&record[column])).transpose()?;
-        Ok((state.collect::<Result<_>>()?, pick(&record[self.variables.len()], model)?, probability))
+        Ok((state.collect::<Result<_>>()?, pick(&record[self.action], model)?, probability))
     }
 }
 
@@ -163,7 +167,9 @@ fn value(variable: &Variable, cell: &str) -> Result<i64> {
 }
 
 fn probability(cell: &str) -> Result<Number> {
-    let (above, below) = cell.split_once('/').unwrap_or((cell, "1"));
+    // A comma cannot be grouping thousands here.
+    let text = cell.replace(',', ".");
+    let (above, below) = text.split_once('/').unwrap_or((&text, "1"));
     let ratio = || Number::parse_decimal(above.trim())?.checked_div(&Number::parse_decimal(below.trim())?);
     ratio().ok_or_else(|| Diagnostic::new(format!("`{cell}` is not a probability, such as 0.25 or 1/3")))
 }

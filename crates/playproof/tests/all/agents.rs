@@ -108,6 +108,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         clean.as_bytes(),
         &utf16,
         sloppy.as_bytes(),
+        b"action;probability;s\nwait;0,25;0\nkick;0,75;0",
         b"s,action,probability,format\n0,wait,0.25,1\n0,kick,0.75,1\n",
     ] {
         table(csv).gives("P=? [ F s=2 ]", "3/4");
@@ -117,7 +118,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_bad_table_is_refused_with_its_cause() {
     let cases = [
-        ("s;action\n0;kick", "separated by commas"),
+        ("My strategy\ns,action\n0,kick", "must name the columns"),
         ("t,action\n0,kick", "no variable `t`"),
         ("s,action\n0,kik", "did you mean `kick`"),
         ("s,action\n1,wait", "no row for the state s=0"),
@@ -149,6 +150,7 @@ fn nothing_in_a_manifest_is_guessed() {
         (format!("turn = 's'\n{NETWORK}turn = 7"), "the turn is never 7"),
         (format!("turn = 's'\n{NETWORK}"), "say where this agent sits"),
         (format!("turn = 's'\n{NETWORK}turn = [0, 0]"), "has an agent already"),
+        (String::new(), "neither"),
         (format!("format = 2\n{NETWORK}"), "format 1"),
     ];
     for (manifest, cause) in cases {
