@@ -106,6 +106,15 @@ impl<'a, V: Method> Pass<'a, V> {
         };
         let top = if let Node::Query(query) = top { Some(query) } else { None };
         let mut answer = std::mem::take(&mut self.extras);
+        let is_range = top
+            .is_some_and(|query| matches!(formulas.query(query), Query::Filter { op: FilterOp::Range, .. }));
+        if answer.range.is_some() && !is_range {
+            return Err(Diagnostic::at(
+                span,
+                "a range is two numbers, so it cannot be part of an expression",
+            )
+            .into());
+        }
         let compared = top.filter(|&query| matches!(formulas.query(query), Query::Expected { .. }));
         if let Some((_, Column::Threshold(values, ..))) = compared.map(|query| &self.columns[&query]) {
             let hull = values[..space.initial].iter().map(V::enclosure).reduce(Bounds::hull);
@@ -142,7 +151,7 @@ impl<'a, V: Method> Pass<'a, V> {
             Some((&Query::ForAll(path), span)) if !holds => {
                 answer.trace = self.witness(path, false, first_false.unwrap_or(0), span)?
             }
-            Some((Query::Filter { op: FilterOp::Range | FilterOp::ForAll | FilterOp::Exists, .. }, _)) => {}
+            Some((Query::Filter { op: FilterOp::ForAll | FilterOp::Exists, .. }, _)) => {}
             _ => answer.trace = None,
         }
         Ok(Answer { value: Some(datum(least, ty)), ..answer })

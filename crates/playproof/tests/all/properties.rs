@@ -19,6 +19,7 @@ fn filters_old_and_new_agree() {
     assert_eq!(project.answer(&format!("filter(print, {top})")).listing.len(), 4);
     assert_eq!(project.answer("filter(range, s, s>0)").range, Some([Datum::Int(1), Datum::Int(4)]));
     assert_eq!(project.answer("filter(forall, s!=2)").trace.unwrap().steps.len(), 3);
+    project.refuses("1 + filter(range, s)", &["two numbers"]);
     project.refuses(&format!("filter(state, {top}, s<2)"), &["matches 2 states"]);
 }
 
