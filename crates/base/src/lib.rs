@@ -6,6 +6,7 @@ mod budget;
 mod diagnostic;
 pub mod memory;
 mod number;
+mod slice_map;
 mod source;
 mod trace;
 
@@ -14,6 +15,7 @@ pub use bounds::Bounds;
 pub use budget::{Budget, Exhausted, Progress};
 pub use diagnostic::{Diagnostic, Error, Result, counted, listed};
 pub use number::{Number, Rational, Relation};
+pub use slice_map::SliceMap;
 pub use source::{SourceId, Sources, Span};
 pub use trace::{Scalar, Step, Trace, Valuation};
 

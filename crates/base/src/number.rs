@@ -95,7 +95,13 @@ impl Number {
         match self {
             Number::Between(bounds) => bounds.middle(),
             Number::Float(value) => *value,
-            Number::Exact(value) => value.to_f64().value(),
+            // Most fractions are short, and one division of two exact doubles rounds correctly.
+            Number::Exact(value) => {
+                match (i32::try_from(value.numerator()), u32::try_from(value.denominator())) {
+                    (Ok(above), Ok(below)) => f64::from(above) / f64::from(below),
+                    _ => value.to_f64().value(),
+                }
+            }
         }
     }
 
@@ -306,10 +312,7 @@ impl Eq for Number {}
 
 impl Hash for Number {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match self {
-            Number::Exact(value) => value.hash(state),
-            _ => self.to_f64().to_bits().hash(state),
-        }
+        self.to_f64().to_bits().hash(state);
     }
 }
 

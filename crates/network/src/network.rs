@@ -74,11 +74,6 @@ impl Network {
         self.layers.last().map_or(self.inputs, |layer| layer.outputs)
     }
 
-    /// Multiply-adds per sample.
-    pub fn cost(&self) -> usize {
-        self.layers.iter().map(|layer| layer.inputs * layer.outputs).sum()
-    }
-
     pub fn push_dense(&mut self, layer: Dense) {
         assert_eq!(layer.inputs, self.outputs(), "a layer takes what the one before gives");
         self.layers.push(layer);

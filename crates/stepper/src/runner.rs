@@ -1,6 +1,6 @@
 //! Runs routines on one thread.
 
-use playproof_base::{HashMap, IndexSet, Number};
+use playproof_base::{IndexSet, Number, SliceMap};
 use playproof_model::{Evaluator, ExprId, Fault, Type, VarId};
 
 use crate::routine::{GuardTree, Routine};
@@ -24,7 +24,7 @@ pub struct Runner<'a> {
     entered: Vec<u64>,
     numbers: IndexSet<Number>,
     floats: Vec<f32>,
-    remembered: HashMap<Box<[i64]>, i64>,
+    remembered: SliceMap<i64, i64>,
 }
 
 impl<'a> Runner<'a> {
@@ -32,7 +32,7 @@ impl<'a> Runner<'a> {
         let (evaluator, numbers) =
             (Evaluator::new(&routines.exprs, routines.variables.len()), routines.constants.clone());
         let floats = numbers.iter().map(|number| number.to_f64() as f32).collect();
-        Self { routines, evaluator, entered: Vec::new(), numbers, floats, remembered: HashMap::new() }
+        Self { routines, evaluator, entered: Vec::new(), numbers, floats, remembered: SliceMap::default() }
     }
 
     /// The real that a slot names. The names differ from runner to runner.
@@ -152,10 +152,9 @@ impl<'a> Runner<'a> {
         }
         self.enter(state);
         let value = self.value(expr).unwrap_or(NO_VALUE);
-        if self.remembered.len() == MOST_REMEMBERED {
-            self.remembered.clear();
+        if self.remembered.count() == MOST_REMEMBERED {
+            self.remembered = SliceMap::default();
         }
-        self.remembered.insert(key.into(), value);
-        value
+        *self.remembered.insert(key, value)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use playproof_base::{HashMap, Number, Span};
+use playproof_base::{Number, SliceMap, Span};
 use playproof_model::check_distribution;
 
 use crate::chances::Chances;
@@ -30,7 +30,7 @@ pub struct Cursor<'a> {
     stepper: &'a Stepper<'a>,
     chances: Chances,
     /// By the names of some computed probabilities.
-    distributions: HashMap<Box<[u64]>, Distribution>,
+    distributions: SliceMap<u64, Distribution>,
     bits: Vec<u64>,
     commands: Vec<&'a Planned>,
     actions: Vec<Enabled>,
@@ -46,7 +46,7 @@ impl<'a> Cursor<'a> {
             runner: Runner::new(&stepper.routines),
             stepper,
             chances: stepper.chances.clone(),
-            distributions: HashMap::new(),
+            distributions: SliceMap::default(),
             bits: vec![0; stepper.routines.width(stepper.guards)],
             commands: Vec::new(),
             actions: Vec::new(),
@@ -183,7 +183,7 @@ impl<'a> Cursor<'a> {
     ) -> Result<(ChanceId, usize), Faulted> {
         let (words, names) = (state.len(), &mut self.probabilities[..self.stepper.routines.width(routine)]);
         self.runner.run(routine, state, names, |_| true)?;
-        let (chance, is_possible) = match self.distributions.get(&*names) {
+        let (chance, is_possible) = match self.distributions.get(names) {
             Some(known) => known,
             None => {
                 let given = names.iter().map(|&name| self.runner.number(name).clone()).collect();
@@ -191,10 +191,7 @@ impl<'a> Cursor<'a> {
                 let mut checked = checked.map_err(|_| Faulted { slot: 0, fault: None })?;
                 let is_possible = checked.iter().map(|probability| !probability.is_zero()).collect();
                 checked.retain(|probability| !probability.is_zero());
-                &*self
-                    .distributions
-                    .entry((*names).into())
-                    .or_insert((self.chances.add(checked), is_possible))
+                self.distributions.insert(names, (self.chances.add(checked), is_possible))
             }
         };
         self.runner.run(command.updates, state, &mut self.flips, |branch| is_possible[branch])?;

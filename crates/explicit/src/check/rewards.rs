@@ -1,7 +1,7 @@
 //! What each choice earns.
 
 use fixedbitset::FixedBitSet;
-use playproof_base::{Budget, HashMap, Number, Relation, Result, memory};
+use playproof_base::{Budget, Number, Relation, Result, SliceMap, memory};
 use playproof_model::{Arithmetic, Node, Specialiser, Type, Unary};
 use playproof_solve::Rewards;
 use playproof_stepper::{Routines, Runner};
@@ -28,7 +28,7 @@ impl Space<'_> {
             Rewards { first: memory::with_capacity(self.states(), budget)?, amounts: Vec::new() };
         // For each shape, the items that it can earn. The others are not computed, so cannot fault.
         let mut earnable: Vec<Option<Box<[bool]>>> = vec![None; catalogue.shapes.count()];
-        let mut known = HashMap::<Box<[u64]>, u32>::new();
+        let mut known = SliceMap::default();
         for state in 0..self.states() as u32 {
             let shape = self.graph.row(state).shape;
             let choices =
@@ -48,7 +48,7 @@ impl Space<'_> {
             })?;
             key.iter_mut().zip(&*earnable).for_each(|(slot, &is_earnable)| *slot *= u64::from(is_earnable));
             key[items.len()] = shape.into();
-            if let Some(&first) = known.get(&key[..]) {
+            if let Some(&first) = known.get(&key) {
                 rewards.first.push(first);
                 continue;
             }
@@ -64,7 +64,7 @@ impl Space<'_> {
             rewards
                 .first
                 .push(rewards.amounts.len().try_into().map_err(|_| playproof_base::Exhausted::Memory)?);
-            known.insert(key[..].into(), rewards.first[state as usize]);
+            known.insert(&key, rewards.first[state as usize]);
             for shares in choices() {
                 rewards.amounts.push(shares.iter().fold(earned(None), |sum, share| {
                     &sum + &(&share.weight * &earned(Some(share.pick.label)))

@@ -59,11 +59,8 @@ impl<'a> Decided<'a> {
 
     /// How a table names one of the moves.
     pub fn pick(self, index: usize) -> Pick {
-        let alike: Vec<_> = self.labelled(self.label(index)).collect();
-        Pick {
-            label: self.label(index),
-            nth: (alike.len() > 1).then(|| alike.partition_point(|&other| other < index) as u32),
-        }
+        let (label, alike) = (self.label(index), || self.labelled(self.label(index)));
+        Pick { label, nth: alike().nth(1).map(|_| alike().take_while(|&other| other < index).count() as u32) }
     }
 
     fn picked(self, pick: Pick) -> Result<Vec<usize>, Diagnostic> {
@@ -83,6 +80,9 @@ impl<'a> Decided<'a> {
         self,
         is_alike: impl Fn(usize, usize) -> bool,
     ) -> Result<Vec<Vec<(usize, Number)>>, Diagnostic> {
+        if self.moves.len() == 1 && !names_single_moves(self.decision) {
+            return Ok(vec![vec![(0, Number::ONE)]]);
+        }
         let all: Vec<_> = (0..self.moves.len()).collect();
         // Chance picks a group. Within it, the choice is left to the phase's resolution.
         let mut groups: Vec<(Vec<usize>, Number)> = match self.decision {

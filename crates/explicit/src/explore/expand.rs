@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use playproof_agents::{Decision, Pick};
-use playproof_base::{Diagnostic, HashMap, IndexSet, Number};
+use playproof_base::{Diagnostic, IndexSet, Number, SliceMap};
 use playproof_solve::ShapeId;
 use playproof_stepper::Move;
 
@@ -62,7 +62,7 @@ pub struct Worker<'a> {
     key: Vec<u32>,
     /// How often a pattern was known.
     hits: usize,
-    patterns: HashMap<Box<[u32]>, Pattern>,
+    patterns: SliceMap<u32, Pattern>,
     mixes: IndexSet<Vec<(Pick, Number)>>,
 }
 
@@ -82,13 +82,13 @@ impl<'a> Worker<'a> {
             passed: 1,
             key: Vec::new(),
             hits: 0,
-            patterns: HashMap::new(),
+            patterns: SliceMap::default(),
             mixes: IndexSet::default(),
         }
     }
 
     pub fn expand(&mut self, states: &[u64]) -> Chunk {
-        if self.patterns.len() > MOST_PATTERNS.max(self.hits / 4) {
+        if self.patterns.count() > MOST_PATTERNS.max(self.hits / 4) {
             *self = Self::new(self.shared);
         }
         let states = states.chunks_exact(self.words);
@@ -216,7 +216,7 @@ impl<'a> Worker<'a> {
             targets.extend(firsts.iter().map(|&first| numbers[first as usize]));
             *shape
         };
-        if let Some(pattern) = self.patterns.get(&self.key[..]) {
+        if let Some(pattern) = self.patterns.get(&self.key) {
             self.hits += 1;
             return Ok(follow(pattern));
         }
@@ -227,7 +227,7 @@ impl<'a> Worker<'a> {
         )?;
         let shape = follow(&pattern);
         if kind != 4 {
-            self.patterns.insert(self.key[..].into(), pattern);
+            self.patterns.insert(&self.key, pattern);
         }
         Ok(shape)
     }
@@ -263,7 +263,9 @@ impl<'a> Worker<'a> {
                 for (probability, &first) in
                     self.seats.cursor.probabilities(moves[*index].chance).iter().zip(successors(*index))
                 {
-                    let (place, probability) = (&mut places[first as usize], weight * probability);
+                    let probability =
+                        if *weight == Number::ONE { probability.clone() } else { weight * probability };
+                    let place = &mut places[first as usize];
                     match place.checked_sub(start).and_then(|place| probabilities.get_mut(place)) {
                         Some(sum) => *sum = &*sum + &probability,
                         None => {

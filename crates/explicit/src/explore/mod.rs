@@ -9,7 +9,7 @@ mod seats;
 mod store;
 
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use playproof_agents::Lineup;
 use playproof_base::{Budget, Diagnostic, Exhausted, Result};
@@ -31,10 +31,10 @@ pub(crate) const LOAD: usize = 6;
 const SET_ASIDE: usize = 44;
 /// The same for time, for each state and transition.
 const TIME_ASIDE: Duration = Duration::from_nanos(20);
-/// Less work than this, in multiply-adds, is not worth waking a thread for.
-const WORTH_A_THREAD: usize = 1 << 21;
-/// The work of a state apart from its network, in the same unit.
-const STEP_COST: usize = 1 << 14;
+/// Less work than this is not worth waking a thread for.
+const WORTH_A_THREAD: Duration = Duration::from_micros(25);
+/// The fewest states in a chunk that is shared out: a full tile of a network.
+const FEWEST: usize = 48;
 
 /// Where exploring may stop.
 #[derive(Clone, Default)]
@@ -154,7 +154,8 @@ fn search(shared: &Shared, writer: &mut Writer) -> std::result::Result<(), Halt>
     };
     let (words, compile_after) =
         (routines.layout().words(), task.compile_after.unwrap_or(routines.break_even()));
-    let least = (WORTH_A_THREAD / (STEP_COST + shared.probes.network_cost)).max(48).min(task.chunk);
+    // What a state costs varies a thousandfold between models. The clock only decides who does the work.
+    let (mut least, mut clock) = (task.chunk.min(2 * FEWEST), (Instant::now(), 0));
     let (mut pending, mut batch) = (Vec::new(), Vec::new());
     let (mut taken, mut level_end, mut depth) = (0, 0, 0);
     loop {
@@ -169,6 +170,11 @@ fn search(shared: &Shared, writer: &mut Writer) -> std::result::Result<(), Halt>
         }
         if found > compile_after {
             routines.compile();
+        }
+        if taken >= clock.1 + 512 {
+            let each = clock.0.elapsed().as_secs_f64() / (taken - clock.1) as f64;
+            least = ((WORTH_A_THREAD.as_secs_f64() / each) as usize).max(FEWEST).min(task.chunk);
+            clock = (Instant::now(), taken);
         }
         shared.budget.report_states(found);
         shared.budget.may_explore(

@@ -17,8 +17,6 @@ pub struct Probes {
     turn: Option<RoutineId>,
     /// For each list of features, its routine and which of them are reals.
     features: Vec<(RoutineId, Vec<bool>)>,
-    /// Multiply-adds of the largest network.
-    pub network_cost: usize,
 }
 
 impl Probes {
@@ -28,14 +26,10 @@ impl Probes {
         let reals = |list: &[Located]| {
             list.iter().map(|feature| task.model.exprs.ty(feature.expr) == Type::Real).collect()
         };
-        let cost = |policy: &Policy| {
-            if let Policy::Network(policy) = policy { policy.network.cost().max(1) } else { 0 }
-        };
         Self {
             decided: (!task.cut.decided.is_empty()).then(|| add(&task.cut.decided)),
             turn: task.lineup.turn.map(|turn| add(&[turn])),
             features: task.lineup.feature_lists.iter().map(|list| (add(list), reals(list))).collect(),
-            network_cost: task.lineup.agents.iter().map(|agent| cost(&agent.policy)).max().unwrap_or(0),
         }
     }
 }
@@ -158,7 +152,7 @@ impl<'a> Seats<'a> {
     /// Runs the networks on these states, which must then be decided in the same order. On an error,
     /// only the states before the given one can be.
     pub fn consult(&mut self, states: std::slice::ChunksExact<u64>) -> Option<(usize, Diagnostic)> {
-        if self.shared.probes.network_cost == 0 {
+        if self.shared.probes.features.is_empty() {
             return None;
         }
         let error = states.enumerate().find_map(|(index, state)| Some((index, self.gather(state).err()?)));
