@@ -6,12 +6,15 @@ python tests/against_storm.py [FIRST_SEED] [MODELS]
 import json
 import math
 import random
+import signal
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 BINARY = Path(__file__).resolve().parent.parent / "target" / "release" / "playproof"
+# Exact arithmetic takes Storm minutes on some products. What it has answered by then is compared.
+STORM_SECONDS = 3
 
 
 def model(rng, kind):
@@ -57,6 +60,7 @@ def storm(path, formulas):
     """Prints one value a line, in exact arithmetic. Runs in a process of its own, as Storm may abort."""
     import stormpy
 
+    signal.alarm(STORM_SECONDS)
     program = stormpy.parse_prism_program(path)
     built = stormpy.build_model[stormpy.Rational](program)
     for formula in formulas:
@@ -83,7 +87,9 @@ def main(first=0, count=200):
             file.write(model(rng, kind))
             file.flush()
             formulas = list(properties(rng, kind))
-            ours = json.loads(subprocess.check_output([BINARY, "check", file.name, "--json", "-p", ";".join(formulas)]))
+            ours = json.loads(
+                subprocess.check_output([BINARY, "check", file.name, "--json", "-p", ";".join(formulas)], timeout=20)
+            )
             peer = subprocess.run(
                 [sys.executable, __file__, "storm", file.name, *formulas], capture_output=True, text=True
             )
