@@ -5,6 +5,9 @@ use rten_onnx::onnx::NodeProto;
 use super::{Graph, Result, attribute, casts_to_float, op};
 use crate::{Activation, Dense, Network, Pointwise};
 
+/// The operators that change no number.
+pub(super) const RESHAPES: [&str; 6] = ["Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze", "Dropout"];
+
 impl Graph<'_> {
     pub(super) fn push_layer(&self, node: &NodeProto, network: &mut Network) -> Result<()> {
         let width = network.outputs();
@@ -16,7 +19,7 @@ impl Graph<'_> {
             |name: &str| attribute(node, name).and_then(|value| value.i).is_some_and(|value| value != 0);
         let negated = |values: Vec<f32>| values.iter().map(|value| -value).collect();
         let steps = match (op(node), constant(0), constant(1)) {
-            ("Identity" | "Flatten" | "Reshape" | "Squeeze" | "Unsqueeze" | "Dropout", None, _) => vec![],
+            (op, None, _) if RESHAPES.contains(&op) => vec![],
             ("Cast", ..) if casts_to_float(node) => vec![],
             ("Gemm" | "MatMul", None, Some(weights)) if !flag("transA") => {
                 let weights = if flag("transB") { &weights.transposed()? } else { weights };

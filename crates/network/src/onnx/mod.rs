@@ -128,7 +128,17 @@ impl<'a> Graph<'a> {
         let input =
             input.ok_or_else(|| format!("the graph has no tensor `{signal}` that depends on its input"))?;
         let mut network = Network::new(width(input).unwrap_or(features).max(1));
-        if element_type(input).is_some_and(|ty| !is_float(ty) && ty != DataType::FLOAT16) {
+        if let Some(ty) = element_type(input).filter(|&ty| !is_float(ty) && ty != DataType::FLOAT16) {
+            // Integer arithmetic rounds, and narrow types wrap.
+            let first = chain.iter().rev().find(|node| !layer::RESHAPES.contains(&op(node)));
+            if ![DataType::INT32, DataType::INT64].contains(&ty)
+                || first.is_some_and(|node| op(node) != "Cast")
+            {
+                return Err(
+                    "the input must be floats, or 32- or 64-bit integers that are cast to floats at once"
+                        .into(),
+                );
+            }
             network.push_pointwise(crate::Pointwise::Activate(crate::Activation::Truncate));
         }
         chain.iter().rev().try_for_each(|node| self.push_layer(node, &mut network))?;

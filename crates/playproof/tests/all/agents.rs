@@ -53,6 +53,36 @@ fn sampling_renormalises_or_gives_the_illegal_mass_to_the_first_move() {
 }
 
 #[test]
+fn each_operator_computes_its_function() {
+    let softplus = (-0.5f64).exp().ln_1p();
+    let activations = [
+        ("Relu", 0.0),
+        ("LeakyRelu", -0.005),
+        ("Tanh", (-0.5f64).tanh()),
+        ("Elu", (-0.5f64).exp_m1()),
+        ("Selu", -0.691_758_2),
+        ("Softsign", -1.0 / 3.0),
+        ("Gelu", -0.154_268_8),
+        ("Mish", -0.5 * softplus.tanh()),
+        ("HardSwish", -5.0 / 24.0),
+        ("Neg", 0.5),
+        ("Sigmoid", -0.122_459_3),
+        ("HardSigmoid", -0.1),
+        ("Softplus", softplus - 2f64.ln()),
+    ];
+    let with_constants = [("Add", 1.5), ("Sub", -2.5), ("Mul", -1.0), ("Div", -0.25)];
+    let steps = activations.map(|(op, gap)| (op, vec![], gap)).into_iter().chain(
+        with_constants.map(|(op, gap)| (op, vec![vec![if op == "Div" { 1.0 } else { 0.0 }, 2.0, 1.0]], gap)),
+    );
+    let project = door([0.0; 3], "choose = 'sample'\nillegal = 'mask'");
+    // `gap` is the second score less the first, which start as -0.5 and 0.
+    for (op, constant, gap) in steps {
+        project.write("net.onnx", onnx(&[("MatMul", vec![vec![0.0, -0.5, 0.0]]), (op, constant)]));
+        assert_near(&project, "P=? [ X s=2 ]", 1.0 / (1.0 + f64::exp(-gap)));
+    }
+}
+
+#[test]
 fn a_sampled_move_stays_possible_however_unlikely() {
     assert!(
         door([0.0, 5000.0, 0.0], "choose = 'sample'\nillegal = 'mask'")
