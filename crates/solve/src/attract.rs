@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 
 use fixedbitset::FixedBitSet;
+use playproof_base::Budget;
 
 use crate::game::Game;
-use crate::{NONE, Value};
+use crate::{NONE, Result, Value};
 
 /// Passes over the nodes in their order, before the edges are reversed.
 const FORWARD_PASSES: usize = 16;
@@ -28,6 +29,11 @@ impl<'a, V: Value> Arena<'a, V> {
     #[inline]
     pub fn node_of(&self, choice: usize) -> usize {
         self.incoming().node_of[choice] as usize
+    }
+
+    #[inline]
+    pub fn is_loop(&self, choice: usize) -> bool {
+        self.game.successors(choice).iter().all(|&target| target as usize == self.node_of(choice))
     }
 
     /// The `via` of an [`Attractor`], if a few passes show that it has every node. That is the usual
@@ -188,11 +194,14 @@ pub fn almost_sure<V: Value>(
     player: bool,
     is_bad: impl Fn(usize) -> bool,
     is_good: impl Fn(usize) -> bool,
-) -> Verdict {
+    budget: &Budget,
+) -> Result<Verdict> {
     let game = arena.game;
     if let Some(lost) = lost_everywhere(arena, player, &is_bad) {
-        return lost;
+        return Ok(lost);
     }
+    // Waiting never helps. Saying so at once saves a round for each node of a long corridor.
+    let is_bad = |choice| is_bad(choice) || !is_good(choice) && arena.is_loop(choice);
     let mut verdict = Verdict { wins: vec![true; game.nodes().len()], picks: vec![NONE; game.nodes().len()] };
     loop {
         let is_losing = |choice| is_bad(choice) || !verdict.wins[arena.node_of(choice)];
@@ -209,8 +218,9 @@ pub fn almost_sure<V: Value>(
             }
         }
         if is_stable {
-            return verdict;
+            return Ok(verdict);
         }
+        budget.check()?;
     }
 }
 

@@ -1,9 +1,11 @@
 //! End components: the sets of nodes in which a play can stay forever.
 
+use playproof_base::Budget;
+
 use crate::attract::{Arena, Attractor};
 use crate::game::{Extra, Game};
 use crate::value::Scalar;
-use crate::{Components, NONE, Value};
+use crate::{Components, NONE, Result, Value};
 
 /// A loop is divided out of a choice unless the rest is rarer than this.
 const RAREST_REST: f64 = 1e-9;
@@ -27,19 +29,24 @@ impl Ends {
         }
     }
 
-    pub fn new<V: Value>(arena: &Arena<V>, is_allowed: impl Fn(usize) -> bool) -> Self {
+    pub fn new<V: Value>(
+        arena: &Arena<V>,
+        is_allowed: impl Fn(usize) -> bool,
+        budget: &Budget,
+    ) -> Result<Self> {
         let game = arena.game;
-        if arena.attracts_all(|_| false, |choice| game.extra(choice).leaks() || !is_allowed(choice)).is_some()
-        {
-            return Self::none(game);
+        let may_stay = |choice: usize| !game.extra(choice).leaks() && is_allowed(choice);
+        if arena.attracts_all(|_| false, |choice| !may_stay(choice)).is_some() {
+            return Ok(Self::none(game));
         }
+        // Loops join nothing, so they are set aside. They would make a corridor fall one node a round.
         let mut is_inner: Vec<_> =
-            game.all_choices().map(|choice| !game.extra(choice).leaks() && is_allowed(choice)).collect();
+            game.all_choices().map(|choice| may_stay(choice) && !arena.is_loop(choice)).collect();
         let numbers = loop {
             let doomed = Attractor::new(arena, |_| false, |_| true, |choice| !is_inner[choice]);
             is_inner = doomed.is_hit.iter().map(|is_hit| !is_hit).collect();
             if !is_inner.contains(&true) {
-                return Self::none(game);
+                break game.nodes().map(|node| node as u32).collect();
             }
             let (mut first, mut targets) = (vec![0], Vec::new());
             for node in game.nodes() {
@@ -62,7 +69,9 @@ impl Ends {
             if is_stable {
                 break numbers;
             }
+            budget.check()?;
         };
+        game.all_choices().for_each(|choice| is_inner[choice] |= may_stay(choice) && arena.is_loop(choice));
         let (mut ends, mut end_of_number) = (Self::none(game), vec![NONE; numbers.len()]);
         for node in game.nodes().filter(|&node| game.choices(node).any(|choice| is_inner[choice])) {
             let end = &mut end_of_number[numbers[node] as usize];
@@ -73,7 +82,7 @@ impl Ends {
             ends.end_of[node] = *end;
             ends.members[*end as usize].push(node as u32);
         }
-        Self { is_inner, ..ends }
+        Ok(Self { is_inner, ..ends })
     }
 
     /// One component as a game of its own.

@@ -129,6 +129,10 @@ impl<V: Method> Settler<'_, V> {
         verdict.wins.contains(&wins).then(found).map(Settled::Found)
     }
 
+    fn ends(&self, is_allowed: impl Fn(usize) -> bool) -> Result<Ends> {
+        Ends::new(&self.arena, is_allowed, self.rules.budget)
+    }
+
     fn open(&self, ends: Ends, stays: Vec<Option<V>>) -> Result<Settled<V>> {
         Ok(Settled::Open(Open { ends, stays, player: self.player.unwrap_or(true) }))
     }
@@ -149,12 +153,18 @@ impl<V: Method> Settler<'_, V> {
             return Ok(settled);
         }
         if self.game.all_choices().any(|choice| self.exits_to(choice, f64::from(!stayer))) {
-            let verdict = almost_sure(&self.arena, !stayer, spoils(!stayer), |choice| self.leaks(choice));
+            let verdict = almost_sure(
+                &self.arena,
+                !stayer,
+                spoils(!stayer),
+                |choice| self.leaks(choice),
+                self.rules.budget,
+            )?;
             if let Some(settled) = self.award(&verdict, true, f64::from(!stayer)) {
                 return Ok(settled);
             }
         }
-        let ends = Ends::new(&self.arena, |_| true);
+        let ends = self.ends(|_| true)?;
         if self.player.is_none() && !ends.members.is_empty() {
             return Ok(self.duel(!stayer, spoils(stayer)));
         }
@@ -164,7 +174,7 @@ impl<V: Method> Settler<'_, V> {
 
     fn parity(&self) -> Result<Settled<V>> {
         let priority = |choice: usize| (self.rules.priority)(self.arena.node_of(choice));
-        let mut ends = Ends::new(&self.arena, |_| true);
+        let mut ends = self.ends(|_| true)?;
         let Some(player) = self.player.or(ends.members.is_empty().then_some(true)) else {
             return Err(Failure::Unsupported(
                 "in a game of two sides, an LTL formula that is neither co-safe nor safe",
@@ -188,7 +198,7 @@ impl<V: Method> Settler<'_, V> {
             let is_left = |choice: usize| {
                 ends.is_inner[choice] && Some(priority(choice)) != lowest_at(self.arena.node_of(choice))
             };
-            ends = Ends::new(&self.arena, is_left);
+            ends = self.ends(is_left)?;
         }
         self.probability(!player)
     }
@@ -218,11 +228,12 @@ impl<V: Method> Settler<'_, V> {
             false,
             |choice| self.exits_to(choice, INFINITY),
             |choice| self.leaks(choice),
-        );
+            self.rules.budget,
+        )?;
         if let Some(settled) = self.award(&verdict, false, INFINITY).or_else(|| self.infinite_exits(false)) {
             return Ok(settled);
         }
-        let ends = Ends::new(&self.arena, |_| true);
+        let ends = self.ends(|_| true)?;
         let sign = sign(self.game, |choice| ends.is_inner[choice])?;
         match self.player {
             _ if ends.members.is_empty() => self.open(ends, Vec::new()),
@@ -238,18 +249,18 @@ impl<V: Method> Settler<'_, V> {
                     .award(&Verdict { wins, picks: verdict.picks }, true, -INFINITY)
                     .expect("a choice earns"))
             }
-            Some(_) => self.open(self.free_ends(), Vec::new()),
+            Some(_) => self.open(self.free_ends()?, Vec::new()),
         }
     }
 
     /// The end components in which moving costs nothing.
-    fn free_ends(&self) -> Ends {
-        Ends::new(&self.arena, |choice| self.game.extra(choice).reward.is(0.0))
+    fn free_ends(&self) -> Result<Ends> {
+        self.ends(|choice| self.game.extra(choice).reward.is(0.0))
     }
 
     fn total(&self) -> Result<Settled<V>> {
         let has_exit = |player| self.game.all_choices().any(|choice| self.exits_to(choice, infinity(player)));
-        let ends = Ends::new(&self.arena, |_| true);
+        let ends = self.ends(|_| true)?;
         let earner = sign(self.game, |choice| ends.is_inner[choice])?;
         if [true, false].iter().all(|&player| has_exit(player) || earner == Some(player)) {
             return Err(Failure::MixedSigns);
@@ -260,7 +271,7 @@ impl<V: Method> Settler<'_, V> {
         let earns = |choice: usize| ends.is_inner[choice] && !self.game.extra(choice).reward.is(0.0);
         if let Some(earner) = earner {
             let is_way_out = |choice: usize| self.leaks(choice) && self.is_finite(choice);
-            let verdict = self.earn_forever(earner, is_way_out, earns);
+            let verdict = self.earn_forever(earner, is_way_out, earns)?;
             if let Some(settled) = self.award(&verdict, true, infinity(earner)) {
                 return Ok(settled);
             }
@@ -273,7 +284,7 @@ impl<V: Method> Settler<'_, V> {
             });
             return Ok(self.duel(player, |choice| self.leaks(choice) || earns(choice)));
         }
-        let free = self.free_ends();
+        let free = self.free_ends()?;
         let stays = vec![Some(V::constant(0.0)); free.members.len()];
         self.open(free, stays)
     }
@@ -284,7 +295,7 @@ impl<V: Method> Settler<'_, V> {
         earner: bool,
         is_way_out: impl Fn(usize) -> bool,
         earns: impl Fn(usize) -> bool,
-    ) -> Verdict {
+    ) -> Result<Verdict> {
         let game = self.game;
         let mut origins = Vec::new();
         let mut finite = Game::<V>::new(game.nodes().len(), game.all_choices().len(), game.targets.len());
@@ -303,12 +314,13 @@ impl<V: Method> Settler<'_, V> {
             earner,
             |choice| is_way_out(origin(choice)),
             |choice| earns(origin(choice)),
-        );
-        Verdict { picks: verdict.picks.iter().map(|&pick| origins[pick as usize]).collect(), ..verdict }
+            self.rules.budget,
+        )?;
+        Ok(Verdict { picks: verdict.picks.iter().map(|&pick| origins[pick as usize]).collect(), ..verdict })
     }
 
     fn long_run(&self) -> Result<Settled<V>> {
-        let ends = Ends::new(&self.arena, |_| true);
+        let ends = self.ends(|_| true)?;
         if self.player.is_none() && !ends.members.is_empty() {
             return Ok(Settled::Duel(Duel::LongRun));
         }

@@ -43,6 +43,16 @@ fn long_random_walks_have_their_known_values() {
 }
 
 #[test]
+fn a_long_corridor_in_which_one_may_wait_is_solved() {
+    let project = Project::new(
+        "mdp module m x : [0..4000] init 1000; [go] x>0 & x<4000 -> 0.5 : (x'=x-1) + 0.5 : (x'=x+1); [wait] true -> true; endmodule
+         rewards [go] true : 1; endrewards",
+    );
+    project.gives("Pmax=? [ F x=4000 ]", "1/4");
+    project.gives("Rmin=? [ F x=0 | x=4000 ]", "3000000");
+}
+
+#[test]
 fn a_tiny_probability_keeps_its_relative_precision() {
     let project =
         Project::new("dtmc module m x : [0..41]; [] x<40 -> 0.1 : (x'=x+1) + 0.9 : (x'=41); endmodule");
