@@ -138,8 +138,13 @@ impl Tableau {
             .collect()
     }
 
-    /// Knows only that one deadline can be tighter than another, which keeps countdowns from multiplying.
+    /// Knows only what keeps states from multiplying: that `G F x` asks for `F x` anyway, and that one
+    /// deadline can be tighter than another.
     fn implies(&self, a: FormulaId, b: FormulaId) -> bool {
+        if matches!(self.formulas[a as usize], Formula::Temporal(false, _, kept, Window::ALWAYS) if kept == b)
+        {
+            return true;
+        }
         let deadline = |id: FormulaId| match self.formulas[id as usize] {
             Formula::Temporal(is_until, hold, goal, Window { from: 0, to: Some(to) }) => {
                 Some(((is_until, hold, goal), to))

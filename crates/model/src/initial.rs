@@ -64,6 +64,9 @@ impl Search<'_> {
                 || self.evaluator.bool(self.condition.expr).map_err(|fault| fault.at(span))?
             {
                 self.found += 1;
+                if self.found.is_multiple_of(4096) {
+                    self.budget.check()?;
+                }
                 (self.visit)(self.evaluator.state())?;
             }
             let state = self.evaluator.state_mut();

@@ -43,6 +43,13 @@ fn when_time_runs_out_the_explored_part_gives_bounds() {
 }
 
 #[test]
+fn too_many_initial_states_end_in_the_budget_too() {
+    let mut project = Project::new("dtmc module m a : int; b : int; endmodule init true endinit");
+    project.options.budget = Budget::new(Some(Duration::from_millis(50)), None);
+    assert_eq!(project.run("P=? [ F a=1 ]").unwrap().exhausted, Some(Exhausted::Time));
+}
+
+#[test]
 fn a_budget_that_is_spent_from_the_start_decides_nothing() {
     let mut project = Project::new(ENDLESS);
     for (budget, reason) in [
