@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 use std::path::{Component, Path};
-use std::rc::Rc;
+
 use std::sync::Arc;
 
 use playproof_base::{Diagnostic, HashMap, SourceId, Span, counted, listed};
-use playproof_model::{LabelId, Located, Model, Specialiser, Type};
+use playproof_model::{LabelId, Located, Model, Type};
 use playproof_network::{Network, read_onnx};
 use toml::{Spanned, Value};
 
@@ -185,8 +185,7 @@ impl<'a> Loader<'a> {
     }
 
     fn turn(&self, value: &Value) -> Result<i64> {
-        let model = self.host.model();
-        let turn = self.lineup.turn.ok_or_else(|| {
+        self.lineup.turn.ok_or_else(|| {
             Diagnostic::new("the file does not say whose move it is")
                 .help("add a line such as `turn = \"turn\"` at the top")
         })?;
@@ -194,11 +193,7 @@ impl<'a> Loader<'a> {
         let value = value.ok_or_else(|| {
             Diagnostic::new("an agent's `turn` is an integer, a boolean or a list of those")
         })?;
-        let range = Specialiser::new(&model.variables).range(&model.exprs, turn.expr);
-        if !(range.low..=range.high).contains(&value) {
-            let known = format!("this is from {} to {}", range.low, range.high);
-            return Err(Diagnostic::new(format!("the turn is never {value}")).related(turn.span, known));
-        }
+        self.lineup.require_possible_turn(value, self.host.model())?;
         Ok(value)
     }
 
@@ -264,10 +259,7 @@ impl<'a> Loader<'a> {
             {
                 return Err(format!("its weights are in `{name}`, which is outside its folder"));
             }
-            self.host
-                .bytes(&file.with_file_name(name))
-                .map(Rc::from)
-                .map_err(|error| error.message().to_owned())
+            self.host.bytes(&file.with_file_name(name)).map_err(|error| error.message().to_owned())
         };
         read_onnx(&self.host.bytes(file)?, output, widths, &beside)
             .map_err(|reason| Diagnostic::new(format!("cannot use `{}`: {reason}", file.display())))

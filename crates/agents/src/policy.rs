@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use playproof_base::{Diagnostic, HashMap, Number, Span, listed};
-use playproof_model::{LabelId, Located, Model};
+use playproof_model::{LabelId, Located, Model, Specialiser};
 use playproof_network::Network;
 
 use crate::manifest::Illegal;
@@ -76,6 +76,17 @@ impl Lineup {
     pub fn seated(&self, player: Option<u32>, turn: Option<i64>) -> Option<usize> {
         let by_player = || player.and_then(|player| self.by_player.get(&player).copied());
         self.everywhere.or_else(|| turn.and_then(|turn| self.by_turn.get(&turn).copied())).or_else(by_player)
+    }
+
+    /// Refuses a value that the turn, if there is one, can never have.
+    pub fn require_possible_turn(&self, value: i64, model: &Model) -> Result<()> {
+        let Some(turn) = self.turn else { return Ok(()) };
+        let range = Specialiser::new(&model.variables).range(&model.exprs, turn.expr);
+        if (range.low..=range.high).contains(&value) {
+            return Ok(());
+        }
+        let known = format!("this is from {} to {}", range.low, range.high);
+        Err(Diagnostic::new(format!("the turn is never {value}")).related(turn.span, known))
     }
 
     /// The agent in a seat that is given as a player's name or a value of the turn.
@@ -182,8 +193,5 @@ impl Agent {
 }
 
 fn legal_moves(enabled: &[LabelId], model: &Model) -> String {
-    format!(
-        "the legal moves are {}",
-        listed(enabled.iter().map(|&label| model.label_name(label).unwrap_or("[]")))
-    )
+    format!("the legal moves are {}", listed(enabled.iter().map(|&label| Pick::from(label).name(model))))
 }

@@ -7,7 +7,7 @@ use playproof_base::{Bounds, Diagnostic, Number, Result};
 use playproof_model::Model;
 
 use crate::check::{Pass, Stop};
-use crate::space::Catalogue;
+
 use crate::{Checker, Space};
 
 fn cannot_write(error: std::io::Error) -> Diagnostic {
@@ -18,9 +18,8 @@ fn cannot_write(error: std::io::Error) -> Diagnostic {
 fn labels<'a>(checker: &Checker<'a>) -> Result<Vec<(&'a str, FixedBitSet)>> {
     let (space, mut pass) = (checker.space, Pass::<Bounds>::new(*checker, f64::INFINITY));
     space.exhausted.map_or(Ok(()), Err)?;
-    let dead_ends =
-        (0..space.states()).filter(|&state| space.graph.row(state as u32).shape == Catalogue::DEAD_END);
-    let mut labels = vec![("init", (0..space.initial).collect()), ("deadlock", dead_ends.collect())];
+
+    let mut labels = vec![("init", (0..space.initial).collect()), ("deadlock", space.dead_ends().collect())];
     let model: &Model = space.model;
     for (name, condition) in
         model.propositions.iter().filter(|(_, condition)| !model.exprs.has_query(condition.expr))
@@ -56,7 +55,7 @@ pub fn write_drn(checker: &Checker, mut out: impl Write) -> Result<()> {
             format!(" [{}]", amounts.iter().map(exactly).collect::<Vec<_>>().join(", "))
         }
     };
-    let (choices, names) = (space.choices_and_dead_ends().0, structures.iter().enumerate());
+    let (choices, names) = (space.choices(), structures.iter().enumerate());
     let names: Vec<_> = names
         .map(|(index, rewards)| {
             if rewards.name.is_empty() {

@@ -101,15 +101,15 @@ impl Space<'_> {
         self.graph.transitions()
     }
 
-    /// The number of choices, and of states without a move.
-    pub fn choices_and_dead_ends(&self) -> (usize, usize) {
-        let shapes = (0..self.graph.states() as u32).map(|state| self.graph.row(state).shape);
-        shapes.fold((0, 0), |(choices, dead_ends), shape| {
-            (
-                choices + self.catalogue.shapes.choices(shape).len(),
-                dead_ends + usize::from(shape == Catalogue::DEAD_END),
-            )
-        })
+    pub fn choices(&self) -> usize {
+        (0..self.states() as u32)
+            .map(|state| self.catalogue.shapes.choices(self.graph.row(state).shape).len())
+            .sum()
+    }
+
+    /// The states without a move.
+    pub fn dead_ends(&self) -> impl Iterator<Item = usize> {
+        (0..self.states()).filter(|&state| self.graph.row(state as u32).shape == Catalogue::DEAD_END)
     }
 
     #[inline]

@@ -27,13 +27,13 @@ pub fn stats(input: &Input, options: &Options) -> std::result::Result<Stats, Fai
     in_pool(options, |files| {
         let (program, lineup) = load(input, files)?;
         let space = Run { program: &program, lineup: &lineup, options }.explore(Cut::default(), None)?;
-        let (choices, dead_ends) = space.choices_and_dead_ends();
+
         Ok(Stats {
             states: space.states(),
             transitions: space.transitions(),
-            choices,
+            choices: space.choices(),
             initial_states: space.initial_states(),
-            dead_ends,
+            dead_ends: space.dead_ends().count(),
             variables: program.model.variables.len(),
             near_ties: space.near_ties,
             exhausted: space.exhausted,

@@ -2,7 +2,7 @@
 //!
 //! If each step is charged the true mean, the sums settle on the bias. Charged less they drift up, and
 //! charged more they drift down. So two charges are run side by side, in the two ends of a `Bounds`, and
-//! the mix of them that does not drift is the guess. [`long_run::step`] says what a guess proves.
+//! the mix of them that does not drift is the guess. [`long_run::narrow`] says what a guess proves.
 
 use playproof_base::Bounds;
 
@@ -43,9 +43,9 @@ impl<'a> Drift<'a> {
                     .filter(|share| share.is_finite())
                     .unwrap_or(0.5);
                 if round % 3 == 2 {
-                    let mut bias: Vec<_> =
+                    let bias: Vec<_> =
                         self.sums[nodes.clone()].iter().map(|&sums| mix(sums, share)).collect();
-                    long_run::step(self.game, &mut bias, mean);
+                    long_run::narrow(self.game, &bias, mean);
                     if mean.relative_width() <= tolerance {
                         return Ok(());
                     }

@@ -29,9 +29,9 @@ pub struct Found<V> {
 pub fn finish<V: Method>(game: &Game<V>, open: Open<V>, rules: &Rules) -> Result<Found<V>> {
     let Open { ends, stays, player } = open;
     let counts_rewards = !matches!(rules.objective, Objective::LongRun);
-    let is_finite = |extra: &Extra<V>| !extra.exit.is(f64::INFINITY) && !extra.exit.is(f64::NEG_INFINITY);
+
     let kept = |choice: usize| {
-        let extra = Some(game.extra(choice)).filter(|extra| is_finite(extra))?.clone();
+        let extra = Some(game.extra(choice)).filter(|extra| extra.is_finite())?.clone();
         Some(if counts_rewards { extra } else { Extra { reward: V::constant(0.0), ..extra } })
     };
     let has_loops = || {
@@ -40,7 +40,7 @@ pub fn finish<V: Method>(game: &Game<V>, open: Open<V>, rules: &Rules) -> Result
     };
     let is_ready = ends.members.is_empty()
         && counts_rewards
-        && game.extras.iter().all(is_finite)
+        && game.extras.iter().all(Extra::is_finite)
         && (game.nodes().len() > MOST_TO_COPY || !has_loops());
     if is_ready {
         drop(ends);

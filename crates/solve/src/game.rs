@@ -31,6 +31,10 @@ impl<V: Value> Extra<V> {
     pub fn leaks(&self) -> bool {
         self.leak > Scalar::NOUGHT
     }
+
+    pub fn is_finite(&self) -> bool {
+        !self.exit.is(f64::INFINITY) && !self.exit.is(f64::NEG_INFINITY)
+    }
 }
 
 pub struct Game<V: Value> {

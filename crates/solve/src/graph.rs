@@ -153,6 +153,12 @@ impl Graph {
         Ok(())
     }
 
+    /// Adds a state whose only target is itself.
+    #[inline]
+    pub fn push_loop(&mut self, shape: ShapeId) -> Result<(), Exhausted> {
+        self.push(shape, std::iter::once(self.states() as u32))
+    }
+
     #[inline]
     pub fn states(&self) -> usize {
         self.offsets.len() - 1

@@ -12,11 +12,10 @@ use crate::{Components, Value};
 /// A step goes only this share of the way, which keeps a periodic game from oscillating.
 pub const DAMPING: f64 = 0.9;
 
-/// For any `bias`, the mean lies between the least and the most that one step adds to it. Takes that
-/// step, and narrows `mean`.
-pub fn step(game: &Game<Bounds>, bias: &mut Vec<f64>, mean: &mut Bounds) {
-    let (mut added, mut next) =
-        (Bounds { low: f64::INFINITY, high: f64::NEG_INFINITY }, Vec::with_capacity(bias.len()));
+/// For any `bias`, the mean lies between the least and the most that one step adds to it. Narrows
+/// `mean` to that.
+pub fn narrow(game: &Game<Bounds>, bias: &[f64], mean: &mut Bounds) {
+    let mut added = Bounds { low: f64::INFINITY, high: f64::NEG_INFINITY };
     let relative = slack(game.widest);
     for node in game.nodes() {
         // Differences of the bias are smaller than the bias, and so are their rounding errors.
@@ -33,11 +32,8 @@ pub fn step(game: &Game<Bounds>, bias: &mut Vec<f64>, mean: &mut Bounds) {
         let best = game.choices(node).map(change).reduce(|a, b| a.best(&b, game.maximises[node]));
         let best = best.expect("every node has a choice");
         added = added.hull(best);
-        next.push(bias[node] + DAMPING * best.middle());
     }
-    let origin = next[0];
-    next.iter_mut().for_each(|value| *value -= origin);
-    (*bias, *mean) = (next, mean.meet(added));
+    *mean = mean.meet(added);
 }
 
 /// The best mean and its bias, by policy iteration. Advantages below `noise` times the bias are ignored.

@@ -114,9 +114,9 @@ impl Method for Bounds {
             }
             Turn::Eliminate => {
                 let middles: Vec<_> = game.all_choices().map(|choice| reward(choice).middle()).collect();
-                long_run::step(
+                long_run::narrow(
                     game,
-                    &mut long_run::optimise(game, &middles, &(16.0 * NOISE), effort)?.1,
+                    &long_run::optimise(game, &middles, &(16.0 * NOISE), effort)?.1,
                     &mut mean,
                 );
                 if mean.relative_width() <= tolerance { Ok(()) } else { Err(GaveUp::Stuck) }

@@ -1,6 +1,6 @@
 use playproof_base::{Budget, Exhausted, Number};
 
-use crate::{Choice, Graph, Row, Shapes};
+use crate::{Choice, Graph, Row, Shapes, Value};
 
 /// What a play is worth if it never comes to a state whose value is given.
 #[derive(Clone, Copy)]
@@ -50,6 +50,11 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
+    /// The rewards' amounts, as values.
+    pub(crate) fn amounts<V: Value>(&self) -> Vec<V> {
+        self.rewards.iter().flat_map(|rewards| &rewards.amounts).map(V::from_number).collect()
+    }
+
     #[inline]
     pub(crate) fn row(&self, state: u32) -> (Row<'a>, &'a [Choice]) {
         let row = self.graph.row(state);

@@ -114,10 +114,6 @@ impl<V: Method> Settler<'_, V> {
         self.leaks(choice) && self.game.extra(choice).exit.is(value)
     }
 
-    fn is_finite(&self, choice: usize) -> bool {
-        !self.exits_to(choice, INFINITY) && !self.exits_to(choice, -INFINITY)
-    }
-
     /// Gives `value` to the nodes where the verdict is `wins`, if there are any.
     fn award(&self, verdict: &Verdict, wins: bool, value: f64) -> Option<Settled<V>> {
         let value_of = verdict.wins.iter().map(|&verdict| if verdict == wins { 0 } else { NONE });
@@ -270,7 +266,7 @@ impl<V: Method> Settler<'_, V> {
         }
         let earns = |choice: usize| ends.is_inner[choice] && !self.game.extra(choice).reward.is(0.0);
         if let Some(earner) = earner {
-            let is_way_out = |choice: usize| self.leaks(choice) && self.is_finite(choice);
+            let is_way_out = |choice: usize| self.leaks(choice) && self.game.extra(choice).is_finite();
             let verdict = self.earn_forever(earner, is_way_out, earns)?;
             if let Some(settled) = self.award(&verdict, true, infinity(earner)) {
                 return Ok(settled);
@@ -300,7 +296,7 @@ impl<V: Method> Settler<'_, V> {
         let mut origins = Vec::new();
         let mut finite = Game::<V>::new(game.nodes().len(), game.all_choices().len(), game.targets.len());
         for node in game.nodes() {
-            for choice in game.choices(node).filter(|&choice| self.is_finite(choice)) {
+            for choice in game.choices(node).filter(|&choice| self.game.extra(choice).is_finite()) {
                 game.outcomes(choice)
                     .for_each(|(target, weight)| finite.push_edge(target as u32, weight.clone()));
                 finite.end_choice(Extra::earning(V::constant(0.0)));

@@ -38,7 +38,7 @@ pub fn solve<V: Method>(
         objective,
         given,
         weights: V::weights(problem.shapes),
-        amounts: problem.rewards.iter().flat_map(|rewards| &rewards.amounts).map(V::from_number).collect(),
+        amounts: problem.amounts(),
         values,
         picks: memory::filled(if with_picks { states } else { 0 }, 0, problem.budget)?,
         marks: memory::zeroed(states, problem.budget)?,

@@ -16,8 +16,7 @@ pub fn take_steps<V: Value>(
     steps: u64,
 ) -> Result<Vec<V>> {
     let weights = V::weights(problem.shapes);
-    let amounts: Vec<_> =
-        problem.rewards.iter().flat_map(|rewards| &rewards.amounts).map(V::from_number).collect();
+    let amounts = problem.amounts::<V>();
     let mut earlier = memory::with_capacity(values.len(), problem.budget)?;
     earlier.extend_from_slice(&values);
     for _ in 0..steps {

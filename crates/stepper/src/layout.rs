@@ -37,10 +37,6 @@ impl Layout {
         self.words
     }
 
-    pub fn variables(&self) -> usize {
-        self.fields.len()
-    }
-
     #[inline]
     pub(crate) fn field(&self, var: VarId) -> Field {
         self.fields[var.index()]

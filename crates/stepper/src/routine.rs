@@ -95,8 +95,4 @@ impl<'m> Routines<'m> {
     pub fn compile(&self) {
         self.native.get_or_init(|| Native::new(self));
     }
-
-    pub fn is_compiled(&self) -> bool {
-        self.native.get().is_some_and(Option::is_some)
-    }
 }

@@ -152,7 +152,7 @@ impl<'a, V: Method> Pass<'a, V> {
                 && (holds || !outlives_failure)
             {
                 decided[usize::from(holds)].grow_and_insert(node);
-                product.graph.push(Catalogue::CUT, std::iter::once(node as u32))?;
+                product.graph.push_loop(Catalogue::CUT)?;
                 continue;
             }
             targets.clear();

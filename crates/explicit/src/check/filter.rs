@@ -54,22 +54,22 @@ impl<V: Method> Pass<'_, V> {
                 }
             }
             Count | Sum | Average => {
-                let sum = self.fold(value, members(), Arithmetic::Add, span)?.unwrap_or(Number::ZERO);
+                let sum = self.fold(value, members(), Arithmetic::Add, span)?;
                 Ok(Column::Constant(if op == Average { &sum * &Number::ratio(1, count) } else { sum }))
             }
             // "First" is by the values of the variables.
-            First | State => Ok(Column::Constant(self.extreme(
+            First | State => Ok(Column::Constant(self.fold(
                 value,
                 members().min_by_key(|&state| space.values(state)).into_iter(),
                 Arithmetic::Min,
                 span,
             )?)),
-            Min => Ok(Column::Constant(self.extreme(value, members(), Arithmetic::Min, span)?)),
-            Max => Ok(Column::Constant(self.extreme(value, members(), Arithmetic::Max, span)?)),
+            Min => Ok(Column::Constant(self.fold(value, members(), Arithmetic::Min, span)?)),
+            Max => Ok(Column::Constant(self.fold(value, members(), Arithmetic::Max, span)?)),
             Range => {
                 let (least, most) = (
-                    self.extreme(value, members(), Arithmetic::Min, span)?,
-                    self.extreme(value, members(), Arithmetic::Max, span)?,
+                    self.fold(value, members(), Arithmetic::Min, span)?,
+                    self.fold(value, members(), Arithmetic::Max, span)?,
                 );
                 self.extras.range = Some([datum(least.clone(), ty), datum(most, ty)]);
                 Ok(Column::Constant(least))
@@ -84,13 +84,14 @@ impl<V: Method> Pass<'_, V> {
         }
     }
 
+    /// 0 where there are no states.
     fn fold(
         &self,
         value: ExprId,
         states: impl Iterator<Item = u32>,
         op: Arithmetic,
         span: Span,
-    ) -> Result<Option<Number>> {
+    ) -> Result<Number> {
         let mut result = None;
         self.for_each(value, states, span, |_, value| {
             let value = value.ok_or(Stop::Undecided)?;
@@ -99,17 +100,7 @@ impl<V: Method> Pass<'_, V> {
             })?);
             Ok(())
         })?;
-        Ok(result)
-    }
-
-    fn extreme(
-        &self,
-        value: ExprId,
-        states: impl Iterator<Item = u32>,
-        op: Arithmetic,
-        span: Span,
-    ) -> Result<Number> {
-        Ok(self.fold(value, states, op, span)?.unwrap_or(Number::ZERO))
+        Ok(result.unwrap_or(Number::ZERO))
     }
 
     fn best_states(
@@ -121,7 +112,7 @@ impl<V: Method> Pass<'_, V> {
     ) -> Result<Column<V>> {
         let members = || among.ones().map(|state| state as u32);
         let (best, mut found, mut is_open) =
-            (self.extreme(value, members(), op, span)?, FixedBitSet::with_capacity(among.len()), false);
+            (self.fold(value, members(), op, span)?, FixedBitSet::with_capacity(among.len()), false);
         self.for_each(value, members(), span, |state, value| {
             let is_best = value.and_then(|value| value.relates(Relation::Eq, &best));
             is_open |= is_best.is_none();

@@ -11,6 +11,14 @@ use playproof_solve::{Method, Objective, Problem, Rewards, Solution, solve, take
 
 use super::{Arena, Checker, Pass, Result, Scope, Sides, Stop};
 
+/// Gives the states of each set its value. Later sets win.
+fn assign<V: Method>(values: &mut [V], sets: &[(&FixedBitSet, f64)]) {
+    for &(set, value) in sets {
+        let value = V::constant(value);
+        set.ones().for_each(|state| values[state] = value.clone());
+    }
+}
+
 /// How one query is solved.
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
@@ -22,13 +30,10 @@ pub struct Task<'a> {
 }
 
 impl Task<'_> {
-    /// Values that are `rest`, but for some sets of states. Later sets win.
+    /// Values that are `rest`, but for some sets of states.
     fn values<V: Method>(&self, rest: f64, sets: &[(&FixedBitSet, f64)]) -> Result<Vec<V>> {
         let mut values = memory::filled(self.problem.graph.states(), V::constant(rest), self.problem.budget)?;
-        for &(set, value) in sets {
-            let value = V::constant(value);
-            set.ones().for_each(|state| values[state] = value.clone());
-        }
+        assign(&mut values, sets);
         Ok(values)
     }
 
@@ -49,9 +54,7 @@ impl Task<'_> {
         mut values: Vec<V>,
         steps: u64,
     ) -> Result<Vec<V>> {
-        for &(set, value) in kept {
-            set.ones().for_each(|state| values[state] = V::constant(value));
-        }
+        assign(&mut values, kept);
         take_steps(self.problem, &self.union(kept), values, steps)
             .map_err(|failure| Stop::of_solver(failure, self.span))
     }
@@ -230,7 +233,7 @@ impl<'a, V: Method> Pass<'a, V> {
         {
             let mut values =
                 task.steps(&[], task.values(missed, &[(&self.satisfying(next, span)?, met)])?, 1)?;
-            unexplored.ones().for_each(|state| values[state] = V::constant(task.beyond));
+            assign(&mut values, &[beyond]);
             return Ok(values);
         }
         let Some((hold, goal, window)) =
@@ -253,9 +256,7 @@ impl<'a, V: Method> Pass<'a, V> {
         }
         // In the window's first step, a goal counts even where `hold` fails. Before it, it does not.
         let mut before = task.steps(&[], within, 1)?;
-        decided[..2]
-            .iter()
-            .for_each(|(set, value)| set.ones().for_each(|state| before[state] = V::constant(*value)));
+        assign(&mut before, &decided[..2]);
         task.steps(&decided[..2], before, window.from - 1)
     }
 }

@@ -10,7 +10,6 @@ use playproof_model::{
 use playproof_solve::Method;
 
 use super::{Checker, Result, Stop};
-use crate::space::Catalogue;
 
 /// The states in which a result is needed.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -176,17 +175,15 @@ impl<'a, V: Method> Pass<'a, V> {
     fn column(&mut self, query: QueryId, scope: Scope) -> Result<Column<V>> {
         let Checker { space, formulas, .. } = self.checker;
         let span = formulas.span(query);
-        let states_where = |test: &dyn Fn(u32) -> bool| {
+        let set_of = |members: &mut dyn Iterator<Item = usize>| {
             let mut states = FixedBitSet::with_capacity(space.states());
-            states.extend((0..space.states()).filter(|&state| test(state as u32)));
+            states.extend(members);
             Column::Set(states)
         };
         let is_whole = space.exhausted.is_none();
         Ok(match formulas.query(query) {
-            Query::Initial => states_where(&|state| (state as usize) < space.initial),
-            Query::Deadlock => self
-                .require_whole_space()
-                .map(|()| states_where(&|state| space.graph.row(state).shape == Catalogue::DEAD_END))?,
+            Query::Initial => set_of(&mut (0..space.initial)),
+            Query::Deadlock => self.require_whole_space().map(|()| set_of(&mut space.dead_ends()))?,
             &Query::Filter { op, value, states } => self.filter(op, value, states, span)?,
             &Query::Exists(path) => Column::Threshold(
                 self.possibility(path, true, scope, span)?,

@@ -1,7 +1,7 @@
 //! Who plays for a high value, and who against it.
 
 use playproof_base::{Diagnostic, Number, Span};
-use playproof_model::{Coalition, Direction, Measure, Specialiser};
+use playproof_model::{Coalition, Direction, Measure};
 use playproof_solve::{Choice, Rewards};
 
 use super::Checker;
@@ -16,17 +16,13 @@ impl Checker<'_> {
     pub(crate) fn maximisers(&self, (direction, coalition): Sides, span: Span) -> Result<Vec<bool>> {
         let model = self.space.model;
         if model.players.is_empty() && !coalition.seats.is_empty() {
-            let turn = self.lineup.turn.ok_or_else(|| {
+            self.lineup.turn.ok_or_else(|| {
                 Diagnostic::at(span, "a coalition needs seats, but the model has no players").help(
                     "add `player` blocks to the model, or say whose move it is with `turn` in an agents file",
                 )
             })?;
-            let range = Specialiser::new(&model.variables).range(&model.exprs, turn.expr);
-            if let Some(seat) = coalition.seats.iter().find(|seat| !(range.low..=range.high).contains(seat)) {
-                let known = format!("this is from {} to {}", range.low, range.high);
-                return Err(
-                    Diagnostic::at(span, format!("the turn is never {seat}")).related(turn.span, known)
-                );
+            for &seat in &coalition.seats {
+                self.lineup.require_possible_turn(seat, model).map_err(|error| error.or_at(span))?;
             }
         }
         let is_inside =

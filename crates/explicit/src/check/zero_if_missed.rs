@@ -98,7 +98,7 @@ impl Game<'_> {
             }
             graph.push(row.shape, targets.into_iter())?;
         }
-        (end..end + 2).try_for_each(|sink| graph.push(Catalogue::CUT, std::iter::once(sink)))?;
+        (end..end + 2).try_for_each(|_| graph.push_loop(Catalogue::CUT))?;
         Ok((graph, [end, end + 1].map(|sink| FixedBitSet::from_iter([sink as usize]))))
     }
 
@@ -182,7 +182,7 @@ impl Game<'_> {
             given.set(own, known.is_some());
             values.push(known.clone().unwrap_or(Number::ZERO));
             if known.is_some() {
-                graph.push(Catalogue::CUT, std::iter::once(own as u32))?;
+                graph.push_loop(Catalogue::CUT)?;
                 continue;
             }
             let mut targets = Vec::new();

@@ -138,8 +138,8 @@ pub fn explore<'m>(task: &Exploration<'m>, budget: &Budget) -> Result<Space<'m>>
         Err(Halt::Exhausted(exhausted)) => space.exhausted = Some(exhausted),
         Ok(()) => (space.explored, space.is_cut) = (space.states(), is_cut || explored < space.states()),
     }
-    for state in explored..space.states() {
-        space.graph.push(Catalogue::CUT, std::iter::once(state as u32))?;
+    for _ in explored..space.states() {
+        space.graph.push_loop(Catalogue::CUT)?;
     }
     Ok(space)
 }
@@ -210,7 +210,7 @@ impl Writer<'_> {
                 let targets = &chunk.targets[start..end as usize];
                 if targets.is_empty() {
                     self.is_cut |= shape == Catalogue::CUT;
-                    self.graph.push(shape, std::iter::once(self.graph.states() as u32))?;
+                    self.graph.push_loop(shape)?;
                 } else {
                     self.graph.push(shape, targets.iter().map(|&target| self.numbers[target as usize]))?;
                 }

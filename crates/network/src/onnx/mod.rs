@@ -4,16 +4,15 @@ mod layer;
 mod tensor;
 
 use std::collections::HashMap;
-use std::rc::Rc;
 
 use rten_onnx::onnx::{AttributeProto, DataType, GraphProto, ModelProto, NodeProto, ValueInfoProto};
 
 use crate::Network;
-use tensor::Tensor;
+use tensor::{Beside, Tensor};
 
 type Result<T> = std::result::Result<T, String>;
 /// Reads a file that the graph names for its weights.
-type ReadBeside<'a> = &'a dyn Fn(&str) -> Result<Rc<[u8]>>;
+type ReadBeside<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>>;
 
 /// A network, and what its file does with the scores.
 pub struct Shipped {
@@ -64,6 +63,7 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(proto: &'a GraphProto, beside: ReadBeside) -> Result<Self> {
         let (mut constants, mut makers) = (HashMap::new(), HashMap::new());
+        let beside = &mut Beside { read: beside, files: HashMap::new() };
         for tensor in &proto.initializer {
             constants.insert(tensor.name.as_deref().unwrap_or_default(), Tensor::read(tensor, beside)?);
         }

@@ -1,9 +1,17 @@
 //! The constants in an ONNX file.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use half::{bf16, f16};
 use rten_onnx::onnx::{DataLocation, DataType, TensorProto};
 
 use super::{ReadBeside, Result};
+
+/// The files of weights, each read once: usually all tensors share one.
+pub(super) struct Beside<'a> {
+    pub read: ReadBeside<'a>,
+    pub files: HashMap<String, Vec<u8>>,
+}
 
 #[derive(Clone)]
 pub(super) struct Tensor {
@@ -16,7 +24,7 @@ impl Tensor {
         Self { dims: vec![values.len()], values }
     }
 
-    pub fn read(proto: &TensorProto, beside: ReadBeside) -> Result<Self> {
+    pub fn read(proto: &TensorProto, beside: &mut Beside) -> Result<Self> {
         let name = proto.name.as_deref().unwrap_or_default();
         let ty = proto.data_type.unwrap_or(DataType::FLOAT);
         let values = if proto.data_location == Some(DataLocation::EXTERNAL) {
@@ -94,13 +102,16 @@ fn from_fields(proto: &TensorProto, ty: DataType) -> Option<Vec<f32>> {
     })
 }
 
-fn external(proto: &TensorProto, beside: ReadBeside) -> Result<Vec<u8>> {
+fn external(proto: &TensorProto, beside: &mut Beside) -> Result<Vec<u8>> {
     let entry = |key: &str| {
         proto.external_data.iter().find(|entry| entry.key.as_deref() == Some(key))?.value.as_deref()
     };
     let number = |key: &str| entry(key).and_then(|text| text.parse::<usize>().ok());
     let name = entry("location").unwrap_or_default();
-    let file = beside(name)?;
+    let file = match beside.files.entry(name.to_owned()) {
+        Entry::Occupied(known) => known.into_mut(),
+        Entry::Vacant(new) => new.insert((beside.read)(name)?),
+    };
     let from = file.get(number("offset").unwrap_or(0)..);
     let bytes = from.and_then(|from| from.get(..number("length").unwrap_or(from.len())));
     bytes.map(<[u8]>::to_vec).ok_or_else(|| format!("the weights file `{name}` is too short"))

@@ -110,21 +110,12 @@ impl<'a> Emitter<'a> {
                 let a = self.expr(a);
                 Computed { value: self.not(a.value), ..a }
             }
-            Node::And(a, b) => {
-                let (a, b) = (self.expr(a), self.expr(b));
-                let later = self.only_if(a.value, true, b.fault);
-                Computed {
-                    value: self.builder.ins().band(a.value, b.value),
-                    fault: self.either(a.fault, later),
-                }
-            }
-            Node::Or(a, b) => {
-                let (a, b) = (self.expr(a), self.expr(b));
-                let later = self.only_if(a.value, false, b.fault);
-                Computed {
-                    value: self.builder.ins().bor(a.value, b.value),
-                    fault: self.either(a.fault, later),
-                }
+            node @ (Node::And(a, b) | Node::Or(a, b)) => {
+                let (is_and, a, b) = (matches!(node, Node::And(..)), self.expr(a), self.expr(b));
+                let later = self.only_if(a.value, is_and, b.fault);
+                let ins = self.builder.ins();
+                let value = if is_and { ins.band(a.value, b.value) } else { ins.bor(a.value, b.value) };
+                Computed { value, fault: self.either(a.fault, later) }
             }
             Node::Ite(test, a, b) => {
                 let (test, a, b) = (self.expr(test), self.expr(a), self.expr(b));
