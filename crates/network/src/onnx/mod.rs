@@ -107,9 +107,10 @@ impl<'a> Graph<'a> {
     }
 
     fn network_for(&self, scores: &str, features: usize) -> Result<Network> {
-        let (mut chain, mut signal) = (Vec::new(), scores);
+        let (mut chain, mut signal, mut visited) = (Vec::new(), scores, 0);
         while let Some(&node) = self.makers.get(signal) {
-            if chain.len() > self.makers.len() {
+            visited += 1;
+            if visited > self.makers.len() {
                 return Err("the graph has a cycle".into());
             }
             signal = self.signal(node)?;
